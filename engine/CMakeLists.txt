@@ -1,0 +1,18 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(SQLite3 REQUIRED)
+
+reweave_library(data FOLDERS data PUBLIC Boost::headers fmt::fmt)
+reweave_library(expr FOLDERS expr PUBLIC reweave::data)
+reweave_library(storage FOLDERS storage PUBLIC reweave::data)
+reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE nlohmann_json::nlohmann_json)
+reweave_library(operators FOLDERS operators PUBLIC reweave::plan)
+reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave::sync)
+reweave_library(sql FOLDERS sql PUBLIC reweave::plan)
+reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
+reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
+reweave_library(showplan FOLDERS showplan PUBLIC reweave::plan)
+reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
+target_include_directories(reweave_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
