@@ -1,0 +1,17 @@
+#include "engine/data/error.h"
+
+#include <array>
+
+namespace reweave::engine {
+
+std::string_view name_of(ErrorKind kind) {
+  static constexpr std::array names{"bad_input", "bad_sql", "unsupported",   "overflow", "query",
+                                    "cancelled", "io",      "out_of_memory", "deadlock", "internal"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+void throw_internal_error(std::string_view broken_invariant) {
+  throw Error(ErrorKind::internal, "internal error: it does not hold that " + std::string(broken_invariant));
+}
+
+}  // namespace reweave::engine
