@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/plan/plan.h"
+
+namespace reweave::engine {
+
+/// How a node's rows lie among the threads that run it.
+enum class Distribution {
+  serial,      ///< One thread has them all. So it is for each run of a loop join's inner side.
+  scattered,   ///< Each row is on one thread, which may be any.
+  hashed,      ///< Each row is on the thread that its keys hash to.
+  ranged,      ///< Each row is on the thread that takes its key's range.
+  replicated,  ///< Every thread has every row.
+};
+
+/// What a plan claims of one node's output, on every schedule and at every DOP. Columns are positions in that output.
+struct Properties {
+  /// Of each thread's rows, from an `open` to the next.
+  std::vector<SortKey> order;
+  Distribution distribution = Distribution::serial;
+  /// If hashed or ranged. Rows that are equal on these are on one thread.
+  std::vector<Key> keys;
+  /// If ranged.
+  std::vector<Value> boundaries;
+  /// For each column, the first column that compares equal to it in every row.
+  std::vector<ColumnIndex> first_equal;
+};
+
+/// The properties of every node, by id, from the plan alone. Its positions must be in range, as in any valid plan.
+std::vector<Properties> derive_properties(const Plan& plan);
+
+}  // namespace reweave::engine
