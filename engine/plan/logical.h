@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "engine/data/order.h"
 #include "engine/expr/expr.h"
 #include "engine/plan/aggregate.h"
+#include "engine/storage/table.h"
 
 // The logical plan: what a query means, with no word on how to run it.
 //
@@ -39,9 +41,9 @@ struct TableColumn {
   ColumnIndex position = 0;
 };
 
-/// The rows of a table in the catalog. It need list only the columns that the query uses.
+/// It need list only the columns that the query uses.
 struct TableRows {
-  std::string table;
+  std::shared_ptr<const Table> table;
   std::vector<TableColumn> columns;
 };
 
