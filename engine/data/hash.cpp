@@ -67,16 +67,18 @@ void hash_column(const Vector& column, Collation collation, std::uint64_t* hashe
   for_each_hash(column, collation, [hashes](std::uint32_t row, std::uint64_t hash) { hashes[row] = hash; });
 }
 
+void mix_in_column(const Vector& column, Collation collation, std::uint64_t* hashes) {
+  for_each_hash(column, collation,
+                [hashes](std::uint32_t row, std::uint64_t hash) { hashes[row] = combine(hashes[row], hash); });
+}
+
 void hash_rows(const Batch& batch, std::span<const Key> keys, std::uint64_t* hashes) {
   if (keys.empty()) {
     std::fill_n(hashes, batch.rows, null_hash);
     return;
   }
   hash_column(batch.columns[keys.front().column], keys.front().collation, hashes);
-  for (const Key& key : keys.subspan(1)) {
-    for_each_hash(batch.columns[key.column], key.collation,
-                  [hashes](std::uint32_t row, std::uint64_t hash) { hashes[row] = combine(hashes[row], hash); });
-  }
+  for (const Key& key : keys.subspan(1)) mix_in_column(batch.columns[key.column], key.collation, hashes);
 }
 
 }  // namespace reweave::engine

@@ -31,6 +31,9 @@ std::uint64_t hash_datum(const Datum& datum, Collation collation = Collation::bi
 /// Writes a hash for each row of `column`.
 void hash_column(const Vector& column, Collation collation, std::uint64_t* hashes);
 
+/// Turns the hash of each row's earlier keys into that of those keys and `column`.
+void mix_in_column(const Vector& column, Collation collation, std::uint64_t* hashes);
+
 /// Writes a hash for each row of `batch`. With one key it is that column's hash; with none it is a constant.
 void hash_rows(const Batch& batch, std::span<const Key> keys, std::uint64_t* hashes);
 

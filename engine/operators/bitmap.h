@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "engine/data/hash.h"
+
+namespace reweave::engine {
+
+/// A filter that passes every key of a hash join's build side, and few others. It is immutable, and any thread may
+/// test it. One dense integer key gets a bit for each value; other keys get a Bloom filter of one word for each test.
+class Bitmap {
+ public:
+  /// How one column of the key is compared.
+  struct Column {
+    Collation collation = Collation::binary;
+    bool nulls_match = false;
+  };
+
+  /// Passes everything.
+  Bitmap() = default;
+
+  /// Passes the rows of `keys`, whose batches have a vector for each of `columns`. It takes up to 4 bytes a row, or
+  /// `spare_bytes` if that makes it exact.
+  Bitmap(std::vector<Batch> keys, std::vector<Column> columns, std::uint64_t spare_bytes);
+
+  /// Passes whatever any of `parts`, which belong to one join, was made to pass. A null part passes nothing.
+  /// The result is never null.
+  static std::shared_ptr<const Bitmap> unite(std::span<const std::shared_ptr<const Bitmap>> parts);
+
+  bool passes_everything() const { return form_ == Form::everything; }
+  bool passes_nothing() const { return form_ == Form::nothing; }
+
+  /// False only if no row can pass whose integer key `column` is NULL or lies from `lowest` to `highest`.
+  bool may_pass(std::size_t column, std::int64_t lowest, std::int64_t highest) const;
+
+  /// Writes those of `rows` that pass to `kept`, which may be the memory of `rows`, and returns how many they are.
+  /// `keys` has a vector for each key of the join, of that key's type.
+  std::uint32_t narrow(std::span<const Vector> keys, Selection rows, std::uint32_t* kept) const;
+
+  /// The same for all the rows of `keys`, which is not empty.
+  std::uint32_t narrow(std::span<const Vector> keys, std::uint32_t* kept) const;
+
+ private:
+  enum class Form { everything, nothing, exact, bloom };
+
+  /// What one column holds. Only integers have bounds.
+  struct Extent {
+    std::int64_t lowest = INT64_MAX;
+    std::int64_t highest = INT64_MIN;
+    bool passes_null = false;
+  };
+
+  void measure(const Batch& keys);
+  void set_exact_bits(const Vector& column);
+  void set_bloom_bits(const Batch& keys);
+  void hash(std::span<const Vector> keys, std::uint64_t* hashes) const;
+
+  template <typename RowOf>
+  std::uint32_t narrow_exactly(const Vector& column, std::uint32_t count, RowOf row_of, std::uint32_t* kept) const;
+  template <typename RowOf>
+  std::uint32_t narrow_by_hash(std::span<const Vector> keys, RowOf row_of, std::uint32_t* kept) const;
+
+  Form form_ = Form::everything;
+  /// Kept for `unite`, since filters sized for a part of the keys cannot be joined without passing far more.
+  std::vector<Batch> keys_;
+  std::vector<Column> columns_;
+  std::uint64_t spare_bytes_ = 0;
+  std::vector<Extent> extents_;
+  std::vector<std::uint64_t> words_;
+};
+
+}  // namespace reweave::engine
