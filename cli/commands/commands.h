@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "cli/frame/command.h"
+
+namespace reweave::cli {
+
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_explain_command();
+
+std::unique_ptr<Command> make_route_command();
+
+}  // namespace reweave::cli

@@ -1,0 +1,14 @@
+#include "cli/commands/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace reweave::cli;
+  Commands commands;
+  for (const auto make : {
+           make_run_command,
+           make_explain_command,
+           make_route_command,
+       }) {
+    commands.push_back(make());
+  }
+  return run_command_line(commands, argc, argv);
+}

@@ -1,0 +1,17 @@
+#include "engine/parallel/page_supplier.h"
+
+#include <algorithm>
+
+namespace reweave::engine {
+
+std::optional<PageRange> PageSupplier::next(PageRange all, std::uint32_t most_pages) {
+  if (all.first >= all.end) return std::nullopt;
+  const std::uint32_t largest = std::min(most_pages, all.end - all.first);
+  const std::uint32_t pages = largest - sync::choose("pages held back from a grant", largest);
+  const std::uint64_t first = all.first + pages_claimed_.fetch_add(pages);
+  if (first >= all.end) return std::nullopt;
+  return PageRange{static_cast<std::uint32_t>(first),
+                   static_cast<std::uint32_t>(std::min<std::uint64_t>(first + pages, all.end))};
+}
+
+}  // namespace reweave::engine

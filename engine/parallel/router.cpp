@@ -1,0 +1,51 @@
+#include "engine/parallel/router.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/data/hash.h"
+
+namespace reweave::engine {
+namespace {
+
+std::uint32_t thread_of_range(const Datum& key, const Exchange& exchange, std::uint32_t consumers) {
+  const auto& boundaries = exchange.boundaries;
+  const auto above = std::partition_point(boundaries.begin(), boundaries.end(), [&](const Value& boundary) {
+    return compare(boundary.datum(), key, exchange.keys.front().collation) <= 0;
+  });
+  const auto range = static_cast<std::size_t>(above - boundaries.begin());
+  return static_cast<std::uint32_t>(range * consumers / (boundaries.size() + 1));
+}
+
+}  // namespace
+
+template <typename ConsumerOf>
+void Router::deal(std::uint32_t rows, ConsumerOf consumer_of) {
+  stride_ = rows;
+  if (rows_.size() < std::size_t{rows} * consumers_) rows_.resize(std::size_t{rows} * consumers_);
+  std::fill_n(counts_.begin(), consumers_, 0);
+  std::uint32_t* const dealt = rows_.data();
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    const std::uint32_t consumer = consumer_of(row);
+    dealt[std::size_t{consumer} * rows + counts_[consumer]++] = row;
+  }
+}
+
+void Router::route(const Batch& batch) {
+  const std::uint32_t consumers = consumers_;
+  if (exchange_.routing == Routing::hash) {
+    hashes_.resize(batch.rows);
+    hash_rows(batch, exchange_.keys, hashes_.data());
+    deal(batch.rows,
+         [hashes = hashes_.data(), consumers](std::uint32_t row) { return thread_of_hash(hashes[row], consumers); });
+  } else if (exchange_.routing == Routing::range) {
+    const Vector& keys = batch.columns[exchange_.keys.front().column];
+    deal(batch.rows, [&](std::uint32_t row) { return thread_of_range(keys.at(row), exchange_, consumers); });
+  } else {
+    deal(batch.rows, [&](std::uint32_t /*row*/) {
+      return std::exchange(next_in_turn_, next_in_turn_ + 1 == consumers ? 0 : next_in_turn_ + 1);
+    });
+  }
+}
+
+}  // namespace reweave::engine
