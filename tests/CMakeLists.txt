@@ -28,3 +28,5 @@ reweave_tests(planner FOLDERS engine/plan engine/planner LINK reweave::planner r
 reweave_tests(execution FOLDERS engine/parallel engine/run LINK reweave::execution reweave::sim)
 
 reweave_tests(reference FOLDERS props/choice props/generate props/oracle LINK reweave::reference)
+
+reweave_tests(layout FOLDERS layout)

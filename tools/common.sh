@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Shared by ./dev and the scripts beside this one. All that it prints goes to stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ cmake ninja-build ccache mold libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
+  librapidcheck-dev libsqlite3-dev libxxhash-dev nlohmann-json3-dev)
+clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
+
+# Lets every checkout share one cache of compiled files.
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+
+# need PACKAGE...: installs those that are missing.
+need() {
+  if ! command -v apt-get >/dev/null; then
+    echo "dev: this is not Debian; it needs the equivalents of: $*" >&2
+    return
+  fi
+  local installed package missing=() as_root=()
+  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' "$@" 2>/dev/null || true)
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "dev: installing ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# configure PRESET
+configure() {
+  need "${build_packages[@]}"
+  [[ $1 == fast ]] || need "${clang_packages[@]}"
+  if [[ ! $root/build/$1/build.ninja -nt $root/CMakePresets.json ]]; then
+    cmake -S "$root" --preset "$1" --log-level=WARNING >/dev/null
+  fi
+}
+
+# build PRESET [TARGET...]
+build() {
+  configure "$1"
+  ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2 </dev/null
+}
+
+# cpp_sources [FOLDER...]: the project's C++ files, relative to the root and ended by NULs.
+cpp_sources() {
+  (cd "$root" && find "${@:-.}" \( -path './build*' -o -path './.*' \) -prune -o \( -name '*.h' -o -name '*.cpp' \) -print0)
+}

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+need clang-format-19
+cd "$root"
+cpp_sources "$@" | xargs -0 clang-format-19 -i
