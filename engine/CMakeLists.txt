@@ -4,6 +4,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 reweave_library(data FOLDERS data PUBLIC Boost::headers fmt::fmt)
+target_include_directories(reweave_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 reweave_library(expr FOLDERS expr PUBLIC reweave::data)
 reweave_library(storage FOLDERS storage PUBLIC reweave::data)
 reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE nlohmann_json::nlohmann_json)
@@ -14,5 +16,3 @@ reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
 reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
 reweave_library(showplan FOLDERS showplan PUBLIC reweave::plan)
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
-target_include_directories(reweave_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
