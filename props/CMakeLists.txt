@@ -3,3 +3,9 @@ find_package(SQLite3 REQUIRED)
 
 # The side that says what is right. It never links the engine, so the two cannot share a bug.
 reweave_library(reference FOLDERS choice model generate oracle PUBLIC fmt::fmt PRIVATE SQLite::SQLite3)
+
+find_package(nlohmann_json REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+
+reweave_library(harness FOLDERS harness trace PUBLIC reweave::reference reweave::engine reweave::sim
+                nlohmann_json::nlohmann_json PRIVATE ${XXHASH_LIBRARY})

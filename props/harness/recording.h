@@ -1,0 +1,65 @@
+#pragma once
+
+#include <reweave/sim/record.h>
+#include <reweave/sim/strategy.h>
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+
+#include "engine/run/execution.h"
+#include "engine/run/profile.h"
+#include "props/harness/subject.h"
+#include "props/trace/trace.h"
+
+namespace reweave::props {
+
+/// One run of one plan that leaves a trace. Nothing is compared with SQLite until the trace is replayed.
+class Recording {
+ public:
+  /// Takes each batch of the result, on the calling thread. It uses nothing from <reweave/sync.h>.
+  using Sink = std::function<void(const engine::Batch&)>;
+
+  /// This reads the case out of the database, so time only what follows. `planned` outlives the recording.
+  Recording(const Subject& subject, const Planned& planned);
+
+  /// Runs on OS threads of its own. The query's error, or the sink's exception, passes through.
+  /// Call this or `simulate`, once.
+  void run(const Sink& sink);
+
+  /// The same under the scheduler, whose own failure comes out as a `deadlock` or `internal` error.
+  void simulate(sim::Strategy& strategy, const Sink& sink);
+
+  /// Cancels `run`. The trace stops just before the cancel, and its replay carries on from there.
+  /// Any thread may call it.
+  void cancel();
+
+  /// The run so far, or however it ended. Any thread may call it, even while `run` hangs.
+  Trace trace() const;
+
+  /// Once the run has ended.
+  const engine::Profile& profile() const { return profile_; }
+  std::uint32_t used_threads() const { return used_threads_; }
+
+ private:
+  /// Returns the exception that ended the query, if one did.
+  std::exception_ptr execute(const Sink& sink);
+  void finish(sim::Schedule schedule);
+
+  const engine::PreparedPlan& prepared_;
+  engine::Profile profile_;
+  sim::Recorder recorder_;
+  OutputDigest output_;
+  std::optional<Failure> failure_;
+  std::uint32_t used_threads_ = 0;
+
+  /// Guards all that follows.
+  mutable std::mutex mutex_;
+  Trace trace_;
+  /// Whether `trace_` is final.
+  bool closed_ = false;
+  engine::Execution* execution_ = nullptr;
+};
+
+}  // namespace reweave::props

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/parallel/wait_graph.h"
+#include "props/oracle/comparison.h"
+
+namespace reweave::props {
+
+enum class Verdict { pass, fail, inconclusive, diverged };
+
+inline constexpr std::array<std::string_view, 4> verdict_names{"pass", "fail", "inconclusive", "diverged"};
+
+constexpr std::string_view name_of(Verdict verdict) { return verdict_names[static_cast<std::size_t>(verdict)]; }
+
+enum class FailureKind {
+  wrong_rows,
+  swallowed_fault,  ///< After a fault, part of an answer passed for the whole.
+  deadlock,
+  livelock,
+  internal_error,
+  unexpected_error,  ///< One that neither SQLite nor a fault accounts for.
+  // The invariants.
+  page_grants,
+  row_conservation,
+  claimed_order,
+  claimed_partitioning,
+  buffer_bound,
+  memory_bound,
+  thread_bound,
+  left_behind,
+  // What the scheduler sees.
+  nondeterminism,
+  data_race,
+  misuse,
+  // What a handler sees.
+  crash,
+  timeout,
+};
+
+inline constexpr std::array<std::string_view, 19> failure_kind_names{"wrong_rows",     "swallowed_fault",
+                                                                     "deadlock",       "livelock",
+                                                                     "internal_error", "unexpected_error",
+                                                                     "page_grants",    "row_conservation",
+                                                                     "claimed_order",  "claimed_partitioning",
+                                                                     "buffer_bound",   "memory_bound",
+                                                                     "thread_bound",   "left_behind",
+                                                                     "nondeterminism", "data_race",
+                                                                     "misuse",         "crash",
+                                                                     "timeout"};
+
+constexpr std::string_view name_of(FailureKind kind) { return failure_kind_names[static_cast<std::size_t>(kind)]; }
+
+struct Failure {
+  FailureKind kind = FailureKind::wrong_rows;
+  /// What went wrong. It may hold the user's text, unescaped.
+  std::string message;
+  /// The same for failures that seem to have one cause, whatever their tables, plans and schedules. One line.
+  std::string signature;
+  /// The operator to blame, where that is known.
+  std::optional<engine::NodeId> node;
+  /// For a deadlock that the engine saw.
+  std::vector<engine::WaitEdge> waits;
+  /// How the rows differ from SQLite's.
+  std::optional<Mismatch> rows;
+  /// What the comparison of SQLite, the serial engine and the parallel engine says of wrong rows.
+  std::string diagnosis;
+};
+
+/// A failure whose signature is its kind and the first line of `message`, less any numbers and quoted text.
+Failure make_failure(FailureKind kind, std::string message, std::optional<engine::NodeId> node = std::nullopt);
+
+/// All but the kind, as indented lines.
+std::vector<std::string> describe(const Failure& failure);
+
+}  // namespace reweave::props

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "engine/parallel/task.h"
+
+namespace reweave::props {
+
+/// Something that goes wrong around a query. The client must get its error or the whole right answer.
+enum class FaultKind {
+  cancel,          ///< Another thread cancels the query.
+  early_close,     ///< The client stops reading.
+  slow_read,       ///< One task's reads are slow from then on. It is no error.
+  failed_read,     ///< One read of a table fails.
+  failed_spill,    ///< One creation, write or read of a spill file fails.
+  full_spill,      ///< A write to a spill file fails, and so do all later ones.
+  refused_memory,  ///< An operator may not grow.
+};
+
+inline constexpr std::array<std::string_view, 7> fault_kind_names{
+    "cancel", "early_close", "slow_read", "failed_read", "failed_spill", "full_spill", "refused_memory"};
+
+constexpr std::string_view name_of(FaultKind kind) { return fault_kind_names[static_cast<std::size_t>(kind)]; }
+
+/// At the first chance from this step on. OS threads have no steps, and count the engine's events instead.
+struct FromStep {
+  std::uint64_t step = 0;
+
+  bool operator==(const FromStep&) const = default;
+};
+
+/// At one task's chance with this number, from 0. Unlike a step, that stays put when the schedule or the engine
+/// changes. A cancel so placed comes whenever the schedule runs the thread that cancels.
+struct AtChance {
+  engine::TaskId task;
+  std::uint64_t chance = 0;
+
+  bool operator==(const AtChance&) const = default;
+};
+
+struct Fault {
+  FaultKind kind = FaultKind::cancel;
+  std::variant<FromStep, AtChance> when;
+
+  bool operator==(const Fault&) const = default;
+};
+
+/// The label of the `sync::mark` that a fault makes as it strikes. Its second value is the `FaultKind`.
+inline constexpr const char* fault_label = "fault";
+
+/// Such as "failed_read in branch 1 worker 0".
+std::string describe(const Fault& fault);
+
+}  // namespace reweave::props
