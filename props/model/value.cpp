@@ -58,6 +58,8 @@ Value canonical(const Value& value, Collation collation) {
   return value;
 }
 
+Value any_spelling(const Value& value) { return canonical(canonical(value, Collation::nocase), Collation::rtrim); }
+
 std::uint64_t hash_of(const Value& value) {
   return scramble(std::visit(PayloadHasher{}, value) ^ scramble(value.index() + 1));
 }

@@ -27,6 +27,9 @@ enum class Collation { binary, nocase, rtrim };
 /// The one value that stands for all those that SQL sorts and groups together with `value`.
 Value canonical(const Value& value, Collation collation);
 
+/// The one value that stands for all those that some collation takes for `value`.
+Value any_spelling(const Value& value);
+
 /// Equal for identical values.
 std::uint64_t hash_of(const Value& value);
 std::uint64_t hash_of(const Row& row);

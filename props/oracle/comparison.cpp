@@ -1,0 +1,44 @@
+#include "props/oracle/comparison.h"
+
+#include <fmt/format.h>
+
+namespace reweave::props {
+namespace {
+
+/// Keeps a very wide row or clause to one readable line.
+std::string abridged(std::string text) {
+  std::size_t end = 200;
+  if (text.size() <= end) return text;
+  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
+  return text.substr(0, end) + "...";
+}
+
+template <class Entry, class Format>
+std::string list_some(std::string_view label, const std::vector<Entry>& entries, std::size_t max_rows, Format format) {
+  std::string lines;
+  for (std::size_t i = 0; i < entries.size() && i < max_rows; ++i) {
+    lines += fmt::format("\n  {:<10}  {}", label, format(entries[i]));
+  }
+  if (entries.size() > max_rows) lines += fmt::format("\n  {:<10}  and {} more", label, entries.size() - max_rows);
+  return lines;
+}
+
+}  // namespace
+
+std::string describe(const Mismatch& mismatch, std::size_t max_rows) {
+  const auto show = [](const Row& row) { return abridged(to_sql(row)); };
+  const auto show_place = [&](const MisorderedRow& row) {
+    return fmt::format("row {} is {}, where SQLite has {}", row.position + 1, show(row.actual), show(row.expected));
+  };
+  return fmt::format("{} row{}, where SQLite has {}", mismatch.actual_count, mismatch.actual_count == 1 ? "" : "s",
+                     mismatch.expected_count) +
+         list_some("missing", mismatch.missing, max_rows, show) +
+         list_some("unexpected", mismatch.unexpected, max_rows, show) +
+         list_some("misordered", mismatch.misordered, max_rows, show_place);
+}
+
+std::string describe(const Inconclusive& inconclusive) {
+  return inconclusive.clause.empty() ? inconclusive.reason : inconclusive.reason + ": " + abridged(inconclusive.clause);
+}
+
+}  // namespace reweave::props

@@ -1,0 +1,301 @@
+#include "props/oracle/latitude/doubts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "props/oracle/text/terms.h"
+
+namespace reweave::props {
+namespace {
+
+/// How much variation leaves the answer determined. Spelling is harmless when a value goes straight to the output,
+/// where the comparison can allow for it.
+enum class Harmless { nothing, spelling };
+
+constexpr std::string_view respelled_reason = "equal values are spelled differently, and either may stand for both";
+
+std::string rows_where(std::string_view rows, std::string_view test, Harmless harmless) {
+  return fmt::format("SELECT 1 FROM ({}) {} > {}", rows, test, harmless == Harmless::spelling ? 1 : 0);
+}
+
+std::string argument_list(const std::vector<Tokens>& expressions, const Core& core, const Bindings& bindings) {
+  std::vector<std::string> arguments;
+  arguments.reserve(expressions.size());
+  // Whatever a star shows, it is safe to assume that it differs between rows.
+  for (const Tokens e : expressions)
+    arguments.push_back(e.back().is("*") ? "random()" : expand_aliases(e, core, bindings));
+  return fmt::format("{}", fmt::join(arguments, ", "));
+}
+
+bool is_aggregate_call(Tokens expression) {
+  const auto call = call_at(expression, 0);
+  return call && call->is_aggregate() && call->whole.size() == expression.size();
+}
+
+/// Lists the doubts about one arm of a SELECT.
+class CoreDoubts {
+ public:
+  CoreDoubts(const Select& select, const Core& core, std::vector<Doubt>& doubts)
+      : core_(core),
+        is_output_(select.use == Select::Use::result && select.cores.size() == 1),
+        is_ordered_(!select.order_by.empty()),
+        doubts_(doubts) {
+    for (const Tokens term : core.group_by) group_terms_.push_back(resolved(term));
+    for (const SelectItem& item : core.items) items_.push_back(unwrapped(item.expression));
+    if (!core.having.empty()) other_uses_.push_back(core.having);
+    for (const OrderTerm& term : select.order_by) {
+      const Tokens key = resolved(term.expression);
+      const auto is_key = [key](Tokens group_term) { return same_tokens(group_term, key); };
+      const bool recollated = without_collate(term.expression).size() < term.expression.size();
+      if (select.cores.size() > 1 || (!recollated && std::any_of(group_terms_.begin(), group_terms_.end(), is_key)))
+        continue;
+      other_uses_.push_back(key);
+    }
+    for (const auto* uses : {&items_, &other_uses_}) {
+      for (const Tokens use : *uses) {
+        for (Call& call : calls_in(use)) add_call(std::move(call));
+      }
+    }
+  }
+
+  void list() {
+    if (!group_terms_.empty() || std::any_of(calls_.begin(), calls_.end(), std::mem_fn(&Call::is_aggregate))) {
+      doubt_group_values();
+    }
+    for (const Call& call : calls_) {
+      if (call.is_aggregate() && call.name().is_any({"group_concat", "string_agg"})) doubt_concatenation(call);
+      const bool picks_one = call.name().is_any({"min", "max"}) || (call.distinct && !call.name().is("count"));
+      if (picks_one && (call.is_aggregate() || call.is_window())) doubt_picked_value(call);
+      if (depends_on_peer_order(call)) doubt_peer_order(call);
+    }
+  }
+
+ private:
+  void add_call(Call call) {
+    const auto is_same = [&](const Call& other) { return other.whole.data() == call.whole.data(); };
+    if (std::none_of(calls_.begin(), calls_.end(), is_same)) calls_.push_back(std::move(call));
+  }
+
+  /// The expression that a term of GROUP BY or ORDER BY stands for.
+  Tokens resolved(Tokens term) const {
+    const Tokens bare = without_collate(unwrapped(term));
+    const auto ordinal = whole_number(bare);
+    const auto item = ordinal && !core_.has_star() ? std::optional(*ordinal - 1) : aliased_item(bare, core_);
+    return unwrapped(item && *item < core_.items.size() ? core_.items[*item].expression : term);
+  }
+
+  /// A column of an enclosing query is constant here, and an aggregate of it would belong to that query.
+  bool is_outer_column(Tokens input) const {
+    return input.size() == 3 && is_column(input) &&
+           std::none_of(core_.from.begin(), core_.from.end(), [&](const Token& t) { return t.key == input[0].key; });
+  }
+
+  void doubt_varying(std::string_view reason, Tokens clause, std::vector<Tokens> values, Harmless harmless,
+                     std::function<std::string(const Bindings&)> suffix = {}) {
+    auto witness = [&core = core_, values = std::move(values), harmless,
+                    suffix = std::move(suffix)](const Bindings& bindings) {
+      const std::string item = fmt::format("reweave_varies({}) {} AS reweave_value",
+                                           argument_list(values, core, bindings), suffix ? suffix(bindings) : "");
+      return rows_where(with_item(core, item), "WHERE reweave_value", harmless);
+    };
+    doubts_.push_back({{std::string(reason), std::string(text_of(clause))}, std::move(witness)});
+  }
+
+  void doubt_inputs(Tokens expression) {
+    for (const Tokens input : inputs_of(expression, core_, group_terms_)) {
+      const auto item = aliased_item(input, core_);
+      const bool is_aggregate = is_aggregate_call(input) || (item && has_aggregate(items_[*item]));
+      if (!is_aggregate && !is_outer_column(input)) doubt_group_value(input, Harmless::nothing);
+    }
+  }
+
+  void doubt_group_value(Tokens value, Harmless harmless) {
+    doubt_varying("any row of a group may supply this value, and they differ", value, {value}, harmless);
+  }
+
+  static bool has_aggregate(Tokens expression) {
+    const std::vector<Call> calls = calls_in(expression);
+    return std::any_of(calls.begin(), calls.end(), [](const Call& c) { return c.is_aggregate() || c.is_window(); });
+  }
+
+  void doubt_group_values() {
+    for (const Tokens item : items_) {
+      if (item.back().is("*") || (is_output_ && !core_.distinct && !has_aggregate(item))) {
+        doubt_group_value(item, Harmless::spelling);
+      } else {
+        doubt_inputs(item);
+      }
+    }
+    for (const Tokens use : other_uses_) doubt_inputs(use);
+  }
+
+  void doubt_concatenation(const Call& call) {
+    const auto is_its_length = [&](const Call& outer) {
+      return outer.name().is("length") && outer.arguments.size() == 1 && same_tokens(outer.arguments[0], call.whole);
+    };
+    const bool fixed_separator = call.arguments.size() == 1 || call.arguments.back()[0].kind == Token::Kind::literal;
+    const bool only_measured = fixed_separator && std::any_of(calls_.begin(), calls_.end(), [&](const Call& outer) {
+                                 return is_its_length(outer) && outer.whole.data() + 2 == call.whole.data();
+                               });
+    if (only_measured || call.arguments.empty()) return;
+    doubt_varying("the values may be concatenated in any order", call.whole, call.arguments, Harmless::nothing,
+                  [call](const Bindings&) {
+                    return fmt::format("FILTER (WHERE ({}) IS NOT NULL AND ({}))", text_of(call.arguments[0]),
+                                       call.filter.empty() ? "1" : text_of(call.filter));
+                  });
+  }
+
+  /// min, max and DISTINCT keep one of several equal values.
+  void doubt_picked_value(const Call& call) {
+    if (call.arguments.empty()) return;
+    const auto is_call = [&](Tokens item) {
+      return item.data() == call.whole.data() && item.size() == call.whole.size();
+    };
+    const bool only_shown =
+        is_output_ && !is_ordered_ && !call.distinct && std::any_of(items_.begin(), items_.end(), is_call);
+    auto witness = [&core = core_, call, only_shown](const Bindings& bindings) {
+      const std::string item = expand_aliases(call.arguments[0], core, bindings) + " AS reweave_value";
+      const std::string rows =
+          call.is_window()
+              ? with_item(core, item)
+              : fmt::format("SELECT {} FROM {} WHERE {}", item, core.from.empty() ? "(SELECT 1)" : text_of(core.from),
+                            core.where.empty() ? "1" : expand_aliases(core.where, core, bindings));
+      return rows_where(rows, "GROUP BY reweave_value HAVING reweave_varies(reweave_value)",
+                        only_shown ? Harmless::spelling : Harmless::nothing);
+    };
+    doubts_.push_back({{std::string(respelled_reason), std::string(text_of(call.whole))}, std::move(witness)});
+  }
+
+  bool depends_on_peer_order(const Call& call) const {
+    if (!call.is_window() || call.name().is_any({"rank", "dense_rank", "percent_rank", "cume_dist"})) return false;
+    if (!call.name().is_any({"count", "sum", "total", "avg", "min", "max"})) return true;
+    const auto unbounded =
+        std::count_if(call.over.begin(), call.over.end(), [](const Token& t) { return t.is("unbounded"); });
+    return window_of(call, core_).counts_rows && unbounded < 2;
+  }
+
+  /// The order of peers shows if the query can tell them apart, which a second such window always can.
+  void doubt_peer_order(const Call& call) {
+    std::vector<Tokens> shown;
+    for (const auto* uses : {&items_, &other_uses_}) {
+      for (const Tokens use : *uses) {
+        const std::vector<Tokens> inputs = use.back().is("*") ? std::vector{use} : inputs_of(use, core_, group_terms_);
+        std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(shown),
+                     [&](Tokens input) { return !is_window_alias(input); });
+      }
+    }
+    if (is_ordered_) shown.insert(shown.end(), group_terms_.begin(), group_terms_.end());
+    static const std::vector<Token> everything = tokenize("*");
+    if (std::count_if(calls_.begin(), calls_.end(), [&](const Call& c) { return depends_on_peer_order(c); }) > 1) {
+      shown = {everything};
+    }
+    doubt_varying("rows that tie in this window may come in any order", call.whole, shown, Harmless::nothing,
+                  [&core = core_, keys = window_of(call, core_).keys](const Bindings& bindings) {
+                    return fmt::format("OVER ({}{})", keys.empty() ? "" : "PARTITION BY ",
+                                       argument_list(keys, core, bindings));
+                  });
+  }
+
+  bool is_window_alias(Tokens input) const {
+    const auto item = aliased_item(input, core_);
+    const std::vector<Call> calls = item ? calls_in(items_[*item]) : std::vector<Call>{};
+    return std::any_of(calls.begin(), calls.end(), std::mem_fn(&Call::is_window));
+  }
+
+  const Core& core_;
+  bool is_output_;
+  bool is_ordered_;
+  std::vector<Doubt>& doubts_;
+  std::vector<Tokens> group_terms_;
+  std::vector<Tokens> items_;
+  std::vector<Tokens> other_uses_;  ///< HAVING, and the sort keys that are not simply a term of GROUP BY.
+  std::vector<Call> calls_;
+};
+
+/// Whether a representative of equal rows is only shown, or sorted as it was compared.
+Harmless harmless_in_output(const Select& select) {
+  for (const OrderTerm& term : select.order_by) {
+    if (!whole_number(term.expression) && !is_column(term.expression)) return Harmless::nothing;
+  }
+  return select.use == Select::Use::result ? Harmless::spelling : Harmless::nothing;
+}
+
+Doubt doubt_duplicates(Tokens clause, std::function<std::string(std::size_t width)> rows, Harmless harmless) {
+  return {{std::string(respelled_reason), std::string(text_of(clause))},
+          [rows = std::move(rows), harmless](const Bindings& bindings) {
+            const std::string test =
+                fmt::format("GROUP BY {0} HAVING reweave_varies({0})", column_list(bindings.width));
+            return name_columns(rows(bindings.width), bindings.width) +
+                   rows_where("SELECT * FROM reweave_rows", test, harmless);
+          }};
+}
+
+void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
+  const auto removes_duplicates = [](const Core& core) { return core.set_operator.size() == 1; };
+  const auto first = std::find_if(select.cores.begin(), select.cores.end(), removes_duplicates);
+  if (first == select.cores.end()) return;
+  std::string arms;
+  for (const Core& core : select.cores) arms += fmt::format(" UNION ALL {}", text_of(core.whole));
+  // The leading arm lends the rest its collations and affinities. NULLs lend none, so 1 and 1.0 stay apart.
+  const auto led_by_nulls = [arms](std::size_t width) {
+    return fmt::format("SELECT {} WHERE 0{}", fmt::join(std::vector<std::string_view>(width, "NULL"), ", "), arms);
+  };
+  const Harmless harmless = harmless_in_output(select);
+  doubts.push_back(doubt_duplicates(first->set_operator, led_by_nulls, harmless));
+  for (const Core& core : select.cores) {
+    const std::string rows = fmt::format("SELECT * FROM ({}) WHERE 0{}", text_of(core.whole), arms);
+    doubts.push_back(doubt_duplicates(first->set_operator, [rows](std::size_t) { return rows; }, harmless));
+  }
+}
+
+/// A query for the sets of tying rows that differ, and that a cut at either end of the kept rows would split.
+std::string split_ties(const Select& select, const Bindings& bindings) {
+  const std::optional<KeyedSelect> keyed = with_sort_keys(select, bindings);
+  if (!keyed) return "SELECT 1";
+  std::string peers = "0 + 0";
+  std::string order = "0 + 0";
+  for (std::size_t i = 0; i < keyed->keys.size(); ++i) {
+    const SortKey& key = keyed->keys[i];
+    const std::string term =
+        fmt::format(", c{}{}{}", key.column, key.collation.empty() ? "" : " COLLATE ", key.collation);
+    peers += term;
+    order += fmt::format("{} {}", term, text_of(select.order_by[i].direction));
+  }
+  const std::string begin = fmt::format("max(0, 0 + ({}))", select.offset.empty() ? "0" : text_of(select.offset));
+  const std::string_view count = select.use == Select::Use::scalar ? "1" : text_of(select.limit);
+  return name_columns(keyed->sql, keyed->width) +
+         fmt::format(
+             "SELECT 1 FROM (SELECT rank() OVER (ORDER BY {0}) AS reweave_first, count(*) OVER peers AS reweave_count, "
+             "reweave_varies({1}) OVER peers AS reweave_value FROM reweave_rows WINDOW peers AS (PARTITION BY {2})) "
+             "WHERE reweave_value AND ({4}) <> 0 AND ({3} - reweave_first BETWEEN 0 AND reweave_count - 2 "
+             "OR ({4}) > 0 AND {3} + ({4}) - reweave_first BETWEEN 0 AND reweave_count - 2)",
+             order, column_list(bindings.width), peers, begin, count);
+}
+
+}  // namespace
+
+std::vector<Doubt> list_doubts(const Select& select) {
+  std::vector<Doubt> doubts;
+  const bool is_cut = select.use == Select::Use::scalar || (select.use == Select::Use::table && !select.limit.empty());
+  if (is_cut && select.limit.empty()) {
+    doubts.push_back({{"the subquery has several rows, and any may be its value", std::string(text_of(select.body))}});
+  } else if (is_cut) {
+    doubts.push_back({{"no ORDER BY settles which rows this limit keeps",
+                       std::string(text_of(select.whole.subspan(select.unlimited.size())))}});
+  }
+  if (is_cut) doubts.back().witness = [&select](const Bindings& bindings) { return split_ties(select, bindings); };
+
+  for (const Core& core : select.cores) {
+    CoreDoubts(select, core, doubts).list();
+    if (!core.distinct) continue;
+    const std::string rows = replaced(core.whole, core.whole.subspan(1, 1), "ALL");
+    doubts.push_back(doubt_duplicates(
+        core.whole.first(2), [rows](std::size_t) { return rows; },
+        select.cores.size() == 1 ? harmless_in_output(select) : Harmless::nothing));
+  }
+  doubt_set_operators(select, doubts);
+  return doubts;
+}
+
+}  // namespace reweave::props

@@ -1,0 +1,114 @@
+#include "props/oracle/latitude/openness.h"
+
+#include <fmt/format.h>
+
+#include "props/oracle/latitude/doubts.h"
+#include "props/oracle/latitude/sql_function.h"
+#include "props/oracle/text/terms.h"
+
+namespace reweave::props {
+namespace {
+
+/// `reweave_varies`, which also collects the spellings that it meets.
+class Variation {
+ public:
+  explicit Variation(std::set<Value>& spellings) : spellings_(spellings) {}
+
+  void add(SqlArguments arguments) {
+    for (std::size_t i = 0; i < arguments.size() && !differs_; ++i) {
+      const Value value = to_value(arguments[i]);
+      if (i == first_.size()) first_.push_back(value);
+      if (value == first_[i]) continue;
+      differs_ = any_spelling(value) != any_spelling(first_[i]);
+      respelled_.insert({value, first_[i]});
+    }
+  }
+
+  /// Its windows are whole partitions, which no row leaves.
+  static void remove(SqlArguments) {}
+
+  void report(sqlite3_context* context) {
+    if (!differs_) spellings_.insert(respelled_.begin(), respelled_.end());
+    sqlite3_result_int(context, differs_ ? 2 : static_cast<int>(!respelled_.empty()));
+  }
+
+ private:
+  std::set<Value>& spellings_;
+  Row first_;
+  std::set<Value> respelled_;
+  bool differs_ = false;
+};
+
+/// `reweave_witness`, which is always true, and notes whether it ever saw a row.
+class Witness {
+ public:
+  explicit Witness(bool& seen) : seen_(seen) {}
+
+  void add(SqlArguments) { seen_ = true; }
+  static void remove(SqlArguments) {}
+  static void report(sqlite3_context* context) { sqlite3_result_int(context, 1); }
+
+ private:
+  bool& seen_;
+};
+
+/// The whole query, changed so that `witness` runs whenever `doubted` does.
+std::string with_witness(const Select& query, const Select& doubted, const std::string& witness) {
+  const std::string test = fmt::format("SELECT reweave_witness() FROM ({})", witness);
+  if (doubted.use == Select::Use::result) return fmt::format("{} {}", text_of(query.with), test);
+  const bool in_limit = doubted.whole.data() >= std::to_address(query.unlimited.end());
+  // The OFFSET keeps SQLite from merging the test into the enclosing query, which might then skip it.
+  return replaced(in_limit ? query.whole : query.unlimited, doubted.body,
+                  fmt::format("SELECT * FROM ({}) WHERE ({}) LIMIT -1 OFFSET 0", text_of(doubted.body), test));
+}
+
+std::optional<Inconclusive> find_volatile_value(Tokens tokens) {
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const auto call = call_at(tokens, i);
+    const bool is_clock =
+        call && call->name().is_any({"date", "time", "datetime", "julianday", "unixepoch", "strftime"});
+    const std::size_t moment = call && call->name().is("strftime") ? 1 : 0;
+    const bool is_now =
+        is_clock && (call->arguments.size() <= moment || lower_case(text_of(call->arguments[moment])) == "'now'");
+    if (is_now || (call && call->name().is_any({"random", "randomblob"})) ||
+        tokens[i].is_any({"current_date", "current_time", "current_timestamp"})) {
+      return Inconclusive{"the value changes from run to run",
+                          std::string(call ? text_of(call->whole) : tokens[i].text)};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Openness find_openness(const Connection& connection, const std::string& sql) {
+  const std::vector<Token> tokens = tokenize(sql);
+  Openness openness{.cause = find_volatile_value(tokens)};
+  bool seen = false;
+  const LentAggregate<Variation, std::set<Value>> varies(connection, "reweave_varies", openness.spellings);
+  const LentAggregate<Witness, bool> witness(connection, "reweave_witness", seen);
+
+  std::optional<Inconclusive> untested;
+  const std::vector<Select> selects = outline_all(tokens);
+  for (const Select& select : selects) {
+    for (const Doubt& doubt : list_doubts(select)) {
+      try {
+        seen = false;
+        Bindings bindings;
+        Statement statement = prepare_variation(connection, bindings, [&](const Bindings& known) {
+          return with_witness(selects.front(), select, doubt.witness(known));
+        });
+        while (statement.step() && !seen) {
+        }
+        if (seen && !openness.cause) openness.cause = doubt.cause;
+      } catch (const SqliteError& error) {
+        untested = {fmt::format("could not rule out ({}) that {}", error.what(), doubt.cause.reason),
+                    doubt.cause.clause};
+      }
+    }
+  }
+  if (!openness.cause) openness.cause = untested;
+  return openness;
+}
+
+}  // namespace reweave::props

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "props/oracle/comparison.h"
+#include "props/oracle/connection.h"
+
+namespace reweave::props {
+
+/// The choices that SQL leaves to an engine, for one query on one database.
+struct Openness {
+  /// Values of which another spelling may stand for their group.
+  std::set<Value> spellings;
+  /// The first choice that can change the answer by more than that.
+  std::optional<Inconclusive> cause;
+};
+
+/// Puts each doubt about `sql`, whose views are spelled out, to the data. A doubt about a subquery is tested in place,
+/// for every outer row that evaluates it. One that SQLite cannot test counts as a cause.
+Openness find_openness(const Connection& connection, const std::string& sql);
+
+}  // namespace reweave::props

@@ -1,0 +1,139 @@
+#include "props/oracle/oracle.h"
+
+#include <sqlite3.h>
+
+#include <algorithm>
+
+#include "props/oracle/answer.h"
+#include "props/oracle/latitude/openness.h"
+#include "props/oracle/latitude/rounding.h"
+#include "props/oracle/matching.h"
+#include "props/oracle/rewrite.h"
+
+namespace reweave::props {
+namespace {
+
+/// While it lives, SQLite interrupts its statements once they have taken `steps` in all. 0 sets no limit.
+class StepLimit {
+ public:
+  StepLimit(const Connection& connection, std::uint64_t steps)
+      : handle_(steps > 0 ? connection.handle() : nullptr), periods_left_(steps / period) {
+    const auto is_spent = [](void* self) { return static_cast<int>(static_cast<StepLimit*>(self)->spend()); };
+    if (handle_ != nullptr) sqlite3_progress_handler(handle_, period, is_spent, this);
+  }
+
+  StepLimit(const StepLimit&) = delete;
+  StepLimit& operator=(const StepLimit&) = delete;
+
+  ~StepLimit() {
+    if (handle_ != nullptr) sqlite3_progress_handler(handle_, 0, nullptr, nullptr);
+  }
+
+ private:
+  static constexpr int period = 1000;
+
+  bool spend() { return periods_left_ == 0 || --periods_left_ == 0; }
+
+  sqlite3* handle_;
+  std::uint64_t periods_left_;
+};
+
+/// The queries that test a difference get this many times the steps of the query itself.
+constexpr std::uint64_t steps_for_study = 100;
+
+}  // namespace
+
+class Oracle::State {
+ public:
+  State(Connection connection, std::string_view sql, OracleLimits limits)
+      : connection_(std::move(connection)), sql_(without_hints(sql)), limits_(limits) {
+    const Statement statement = connection_.prepare(sql_);
+    const std::vector<Token> tokens = tokenize(sql_);
+    if (!statement.is_query() || !tokens[0].is_any({"select", "with", "values"}) || split(tokens, ";").size() > 1) {
+      throw SqliteError("expected one SELECT");
+    }
+    columns = statement.column_names();
+    try {
+      const StepLimit limit(connection_, limits.steps);
+      answer = read_answer(connection_, sql_, columns, limits.rows);
+    } catch (const SqliteError& error) {
+      unanswered = Inconclusive{std::string("SQLite gave no answer (") + error.what() + ")"};
+    }
+    digest_.emplace(answer);
+  }
+
+  Comparison compare(std::span<const Row> actual) {
+    if (unanswered) return *unanswered;
+    Comparison comparison = digest_->accepts(actual) ? Match{} : explain_difference(actual);
+    if (!answer.unknown_order) return comparison;
+    const auto rows = answer.kept_rows();
+    const bool is_match = std::holds_alternative<Match>(comparison);
+    if (is_match && !std::equal(rows.begin(), rows.end(), actual.begin(), actual.end())) return *answer.unknown_order;
+    return comparison;
+  }
+
+  std::vector<std::string> columns;
+  Answer answer;
+  std::optional<Inconclusive> unanswered;
+
+ private:
+  /// Tries the explanations from the cheapest up, and keeps what each has found for the next answer.
+  Comparison explain_difference(std::span<const Row> actual) try {
+    const StepLimit limit(connection_, limits_.steps * steps_for_study);
+    if (!rounding_) {
+      sql_ = inline_views(connection_, sql_);
+      leniency_ = rounding_.emplace(connection_, sql_, columns, answer).leniency();
+    }
+    std::optional<Mismatch> mismatch = find_mismatch(answer, actual, leniency_);
+    if (mismatch && !studied_) {
+      Openness openness = find_openness(connection_, sql_);
+      leniency_.spellings = std::move(openness.spellings);
+      open_ = openness.cause ? openness.cause : rounding_->find_wider_effect(leniency_);
+      studied_ = true;
+      mismatch = find_mismatch(answer, actual, leniency_);
+    }
+    if (!mismatch) return Match{};
+    if (open_) return *open_;
+    if (mismatch->actual_count == mismatch->expected_count && has_unread_ties(answer)) {
+      return Inconclusive{"the limit may keep any of more rows than were read"};
+    }
+    return std::move(*mismatch);
+  } catch (const SqliteError& error) {
+    return Inconclusive{std::string("the rows differ, and SQLite failed while testing why (") + error.what() + ")"};
+  }
+
+  Connection connection_;
+  std::string sql_;
+  OracleLimits limits_;
+  std::optional<AnswerDigest> digest_;
+  std::optional<RoundingStudy> rounding_;
+  Leniency leniency_;
+  bool studied_ = false;
+  std::optional<Inconclusive> open_;
+};
+
+Oracle::Oracle(Connection connection, std::string_view sql, OracleLimits limits)
+    : state_(std::make_unique<State>(std::move(connection), sql, limits)) {}
+Oracle::Oracle(Oracle&&) noexcept = default;
+Oracle& Oracle::operator=(Oracle&&) noexcept = default;
+Oracle::~Oracle() = default;
+
+const std::optional<Inconclusive>& Oracle::unanswered() const { return state_->unanswered; }
+const std::vector<std::string>& Oracle::columns() const { return state_->columns; }
+
+std::span<const Row> Oracle::rows() const { return state_->answer.kept_rows(); }
+
+Comparison Oracle::compare(std::span<const Row> actual) { return state_->compare(actual); }
+
+std::string_view without_hints(std::string_view sql) {
+  const std::vector<Token> all = tokenize(sql);
+  Tokens tokens = all;
+  while (!tokens.empty() && tokens.back().is(";")) tokens = tokens.first(tokens.size() - 1);
+  for (std::size_t i = 1; i + 1 < tokens.size(); i += tokens[i].extent) {
+    const bool is_last_group = tokens[i + 1].is("(") && i + 1 + tokens[i + 1].extent == tokens.size();
+    if (tokens[i].is("option") && is_last_group) return text_of(tokens.first(i));
+  }
+  return tokens.empty() ? sql.substr(0, 0) : text_of(tokens);
+}
+
+}  // namespace reweave::props

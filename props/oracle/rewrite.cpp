@@ -1,0 +1,162 @@
+#include "props/oracle/rewrite.h"
+
+#include <fmt/format.h>
+
+#include "props/oracle/snapshot.h"
+#include "props/oracle/text/terms.h"
+
+namespace reweave::props {
+namespace {
+
+/// Whether `objection` told something new.
+bool learn_from(std::string_view objection, Bindings& bindings) {
+  constexpr std::string_view unknown_column = "no such column: ";
+  if (objection.starts_with(unknown_column)) {
+    return bindings.aliases.insert(lower_case(objection.substr(unknown_column.size()))).second;
+  }
+  // "table reweave_rows has 3 values for 2 columns"
+  const std::vector<Token> words = tokenize(objection);
+  if (words.size() != 8 || !words[1].is("reweave_rows")) return false;
+  const std::size_t values = whole_number(Tokens(words).subspan(3, 1)).value_or(0);
+  const std::size_t columns = whole_number(Tokens(words).subspan(6, 1)).value_or(0);
+  if (values <= columns) return false;
+  bindings.width += values - columns;
+  return true;
+}
+
+/// The output column that is the same as `expression`, as far as the text shows.
+std::optional<std::size_t> equal_item(Tokens expression, const Core& core, bool ignore_qualifiers) {
+  for (std::size_t i = 0; i < core.items.size() && !core.items[i].is_star(); ++i) {
+    const Tokens item = unwrapped(core.items[i].expression);
+    const bool same_column = ignore_qualifiers && is_column(item) && is_column(expression) &&
+                             (item.size() == 1 || expression.size() == 1) && item.back().key == expression.back().key;
+    if (same_column || same_tokens(item, expression)) return i;
+  }
+  return std::nullopt;
+}
+
+/// The output column that `term` names by position, alias or name.
+std::optional<std::size_t> named_column(Tokens term, const Core& core, const Bindings& bindings) {
+  if (const auto ordinal = whole_number(term); ordinal > 0U) return *ordinal - 1;
+  if (!core.has_star()) return aliased_item(term, core);
+  for (std::size_t i = 0; i < bindings.names.size() && term.size() == 1; ++i) {
+    if (lower_case(bindings.names[i]) == term[0].key) return i;
+  }
+  return std::nullopt;
+}
+
+std::optional<SortKey> visible_key(Tokens term, const Select& select, const Bindings& bindings) {
+  const Tokens bare = without_collate(term);
+  const std::string collation = bare.size() < term.size() ? term.back().key : "";
+  const bool compound = select.cores.size() > 1;
+  for (const Core& core : select.cores) {
+    if (const auto column = named_column(bare, core, bindings)) return SortKey{*column, collation};
+    if (const auto column = equal_item(term, core, compound)) return SortKey{*column, compound ? collation : ""};
+    if (!compound) break;
+    if (const auto column = equal_item(bare, core, true)) return SortKey{*column, collation};
+    if (!is_column(bare) || !core.has_star()) continue;
+    if (const auto column = named_column(bare.last(1), core, bindings)) return SortKey{*column, collation};
+  }
+  return std::nullopt;
+}
+
+std::string item_list(const Core& core) {
+  return std::string(text_of(Tokens(core.items.front().whole.begin(), core.items.back().whole.end())));
+}
+
+}  // namespace
+
+Statement prepare_variation(const Connection& connection, Bindings& bindings,
+                            const std::function<std::string(const Bindings&)>& write) {
+  constexpr std::size_t sqlite_max_columns = 32767;
+  for (;;) {
+    try {
+      return connection.prepare(write(bindings));
+    } catch (const SqliteError& error) {
+      if (bindings.width > sqlite_max_columns || !learn_from(error.what(), bindings)) throw;
+    }
+  }
+}
+
+std::string expand_aliases(Tokens expression, const Core& core, const Bindings& bindings) {
+  std::string text;
+  for (std::size_t i = 0; i < expression.size(); ++i) {
+    const Token& token = expression[i];
+    const bool stands_alone = (i == 0 || !expression[i - 1].is_any({".", "as"})) &&
+                              (i + 1 == expression.size() || !expression[i + 1].is_any({".", "("}));
+    const auto item = stands_alone ? aliased_item(expression.subspan(i, 1), core) : std::nullopt;
+    if (item && bindings.aliases.contains(token.key)) {
+      text += fmt::format("({}) ", text_of(core.items[*item].expression));
+    } else if (item && token.text.starts_with('"')) {
+      // In double quotes an unknown name would pass for a string, and SQLite would not object.
+      text += fmt::format("[{}] ", token.key);
+    } else {
+      text += fmt::format("{} ", token.text);
+    }
+  }
+  return text;
+}
+
+std::string with_item(const Core& core, const std::string& item) {
+  return fmt::format("SELECT {}, {} {}", item_list(core), item, text_of(core.after_items));
+}
+
+std::string column_list(std::size_t width) {
+  std::string list = "c0";
+  for (std::size_t i = 1; i < width; ++i) list += fmt::format(", c{}", i);
+  return list;
+}
+
+std::string name_columns(const std::string& select, std::size_t width) {
+  return fmt::format("WITH reweave_rows({}) AS ({}) ", column_list(width), select);
+}
+
+std::optional<KeyedSelect> with_sort_keys(const Select& select, const Bindings& bindings) {
+  KeyedSelect keyed{std::string(text_of(select.unordered)), bindings.width};
+  const Core& core = select.cores.front();
+  std::string added;
+  for (const OrderTerm& term : select.order_by) {
+    if (const auto key = visible_key(term.expression, select, bindings)) {
+      keyed.keys.push_back(*key);
+      continue;
+    }
+    if (select.cores.size() > 1 || core.items.empty()) return std::nullopt;
+    // As a whole term, an alias comes before a column of that name.
+    Bindings for_term = bindings;
+    if (const auto item = aliased_item(without_collate(term.expression), core)) {
+      for_term.aliases.insert(core.items[*item].alias);
+    }
+    added += fmt::format(", {} AS reweave_key{}", expand_aliases(term.expression, core, for_term), keyed.width);
+    keyed.keys.push_back({keyed.width++});
+  }
+  if (!added.empty()) {
+    const Tokens last = core.items.back().whole;
+    keyed.sql = replaced(core.whole, last, std::string(text_of(last)) + added);
+  }
+  return keyed;
+}
+
+std::string inline_views(const Connection& connection, std::string_view sql) {
+  const std::vector<Token> tokens = tokenize(sql);
+  const Select select = outline(tokens);
+  const bool recursive = select.with.size() > 1 && select.with[1].is("recursive");
+  std::vector<std::string> tables;
+  std::set<std::string> taken;
+  for (const Tokens table : split(select.with.subspan(select.with.empty() ? 0 : 1 + std::size_t{recursive}))) {
+    taken.insert(table[0].key);
+    tables.emplace_back(text_of(table));
+  }
+  const std::size_t own_tables = tables.size();
+  for (const View& view : read_views(connection, sql)) {
+    // SQLite stores every view as `CREATE VIEW name [(columns)] AS select`.
+    const std::vector<Token> statement = tokenize(view.sql);
+    const Tokens definition = Tokens(statement).subspan(2);
+    const std::size_t as = find_keyword(definition, {"as"});
+    if (taken.contains(lower_case(view.name))) continue;
+    tables.push_back(fmt::format("{} AS ({})", text_of(definition.first(as)), text_of(definition.subspan(as + 1))));
+  }
+  if (tables.size() == own_tables) return std::string(sql);
+  return fmt::format("WITH {} {}", fmt::join(tables, ", "), text_of(select.body));
+}
+
+}  // namespace reweave::props
