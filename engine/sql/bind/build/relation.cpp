@@ -1,0 +1,120 @@
+#include "engine/sql/bind/build/relation.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "engine/sql/bind/build/steps.h"
+
+namespace reweave::engine::binder {
+namespace {
+
+/// Collects the columns that are defined in `node` or below, as opposed to those of an enclosing query.
+void collect_defined(const logical::Node& node, std::unordered_set<ColumnId>& ids) {
+  const auto collect = [&](const auto& items) {
+    for (const auto& item : items) ids.insert(item.id);
+  };
+  const logical::Operation* operation = &node.operation;
+  if (const auto* table = std::get_if<logical::TableRows>(operation)) {
+    collect(table->columns);
+  } else if (const auto* project = std::get_if<logical::Project>(operation)) {
+    collect(project->definitions);
+  } else if (const auto* aggregate = std::get_if<logical::Aggregate>(operation)) {
+    collect(aggregate->calls);
+  } else if (const auto* window = std::get_if<logical::Window>(operation)) {
+    collect(window->calls);
+  } else if (const auto* values = std::get_if<logical::Values>(operation)) {
+    ids.insert(values->columns.begin(), values->columns.end());
+  } else if (const auto* join = std::get_if<logical::Join>(operation)) {
+    if (join->kind == logical::JoinKind::exists || join->kind == logical::JoinKind::in) ids.insert(join->mark);
+  } else if (const auto* all = std::get_if<logical::UnionAll>(operation)) {
+    ids.insert(all->columns.begin(), all->columns.end());
+    return;
+  }
+  for (const logical::Node& input : node.inputs) collect_defined(input, ids);
+}
+
+}  // namespace
+
+std::vector<ColumnId> materialize(logical::Node& node, std::span<const Expr> values, Context& context) {
+  std::unordered_set<ColumnId> defined;
+  collect_defined(node, defined);
+  Steps projection;
+  std::vector<ColumnId> ids;
+  for (const Expr& value : values) {
+    const bool is_ready = value.is_column() && defined.contains(value.column_index());
+    ids.push_back(is_ready ? value.column_index() : projection.define(value, context));
+  }
+  projection.apply_to(node);
+  return ids;
+}
+
+std::vector<ColumnId> materialize(Relation& relation, Context& context) {
+  std::vector<Expr> values;
+  values.reserve(relation.columns.size());
+  for (const Output& column : relation.columns) values.push_back(column.operand.value);
+  std::vector<ColumnId> ids = materialize(relation.node, values, context);
+  for (std::size_t i = 0; i < ids.size(); ++i) relation.columns[i].operand.value = context.read(ids[i]);
+  return ids;
+}
+
+Relation union_all(std::vector<Relation> arms, Context& context) {
+  if (arms.size() == 1) return std::move(arms.front());
+  Relation result{.columns = arms.front().columns};
+  logical::UnionAll all;
+  for (std::size_t i = 0; i < result.columns.size(); ++i) {
+    std::vector<Expr> values;
+    values.reserve(arms.size());
+    for (const Relation& arm : arms) values.push_back(arm.columns[i].operand.value);
+    const Type type = common_type(values);
+    Output& output = result.columns[i];
+    all.columns.push_back(context.new_column(type, output.name));
+    output.operand.value = context.read(all.columns.back());
+    output.last_traits = arms.back().columns[i].last_traits;
+    output.operand.traits.conforms = output.last_traits.conforms = false;
+    for (Relation& arm : arms) arm.columns[i].operand.value = convert(arm.columns[i].operand.value, type);
+  }
+  for (Relation& arm : arms) {
+    all.sources.push_back(materialize(arm, context));
+    result.node.inputs.push_back(std::move(arm.node));
+  }
+  result.node.operation = std::move(all);
+  return result;
+}
+
+void add_key(std::vector<Key>& keys, Key key) {
+  const auto known = std::find_if(keys.begin(), keys.end(), [&](const Key& each) { return each.column == key.column; });
+  if (known == keys.end()) {
+    keys.push_back(key);
+  } else if (known->collation != key.collation) {
+    // Texts that are equal by two different collations are the same bytes.
+    known->collation = Collation::binary;
+  }
+}
+
+void remove_duplicates(Relation& relation, std::span<const Collation> collations, std::span<Expr> passengers,
+                       Context& context) {
+  std::vector<Expr> values;
+  values.reserve(relation.columns.size() + passengers.size());
+  for (const Output& column : relation.columns) values.push_back(column.operand.value);
+  values.insert(values.end(), passengers.begin(), passengers.end());
+  const std::vector<ColumnId> ids = materialize(relation.node, values, context);
+  const std::span<const ColumnId> key_ids = std::span(ids).first(relation.columns.size());
+
+  logical::Aggregate distinct;
+  for (std::size_t i = 0; i < key_ids.size(); ++i) {
+    add_key(distinct.keys, {key_ids[i], collations[i]});
+    relation.columns[i].operand.value = context.read(key_ids[i]);
+  }
+  for (std::size_t i = 0; i < passengers.size(); ++i) {
+    ColumnId id = ids[key_ids.size() + i];
+    if (std::find(key_ids.begin(), key_ids.end(), id) == key_ids.end()) {
+      const Type type = context.type_of(id);
+      distinct.calls.push_back({context.new_column(type), {AggregateFunction::any_value, {id}, {type}}});
+      id = distinct.calls.back().id;
+    }
+    passengers[i] = context.read(id);
+  }
+  stack(relation.node, std::move(distinct));
+}
+
+}  // namespace reweave::engine::binder

@@ -1,0 +1,109 @@
+#include "engine/sql/bind/clauses/compound.h"
+
+#include <algorithm>
+
+#include "engine/sql/bind/clauses/ordering.h"
+#include "engine/sql/bind/clauses/simple_select.h"
+#include "engine/sql/bind/clauses/values.h"
+
+namespace reweave::engine::binder {
+namespace {
+
+using syntax::SetOperator;
+
+/// For each term of ORDER BY, the result column that it stands for, once that is known.
+using SortPositions = std::vector<std::optional<std::size_t>>;
+
+Relation bind_arm(const syntax::Arm& arm, const syntax::Select& select, const Surroundings& around,
+                  SortPositions& positions) {
+  if (const auto* values = std::get_if<syntax::Values>(&arm.body)) return bind_values(*values, around, arm.offset);
+  SimpleSelectBinder binder(std::get<syntax::SimpleSelect>(arm.body), around);
+  Relation relation = binder.bind({}, arm.offset);
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const syntax::Expression& term = select.order_by[i].expression;
+    if (!positions[i]) positions[i] = find_position(term, relation.columns.size());
+    if (!positions[i]) positions[i] = binder.find_result(term);
+  }
+  return relation;
+}
+
+/// Each column compares by the collation of the first arm that gives it one.
+std::vector<Collation> compound_collations(std::span<const Relation> arms) {
+  std::vector<Collation> collations;
+  for (std::size_t i = 0; i < arms.front().columns.size(); ++i) {
+    Row column;
+    for (const Relation& arm : arms) column.push_back(arm.columns[i].operand);
+    collations.push_back(first_collation(column));
+  }
+  return collations;
+}
+
+void keep_by_match(Relation& left, Relation right, logical::JoinKind kind, std::span<const Collation> collations,
+                   Context& context) {
+  materialize(left, context);
+  materialize(right, context);
+  std::vector<Expr> pairs;
+  for (std::size_t i = 0; i < collations.size(); ++i) {
+    pairs.push_back(
+        Expr::call(Function::is, {left.columns[i].operand.value, right.columns[i].operand.value}, collations[i]));
+    left.columns[i].last_traits = right.columns[i].last_traits;
+    left.columns[i].last_traits.conforms = false;
+  }
+  left.node = logical::make_node(logical::Join{kind, join_conjuncts(std::move(pairs))}, std::move(left.node),
+                                 std::move(right.node));
+}
+
+/// Folds the arms from left to right. Duplicates are removed as late as possible, so a run of UNIONs is one union.
+Relation combine(std::span<const syntax::Arm> written, std::vector<Relation> arms,
+                 std::span<const Collation> collations, Context& context) {
+  std::vector<Relation> pending;
+  bool owes_distinct = false;
+  const auto settle = [&]() -> Relation& {
+    Relation all = union_all(std::move(pending), context);
+    pending.clear();
+    return pending.emplace_back(std::move(all));
+  };
+  for (std::size_t i = 0; i < arms.size(); ++i) {
+    const SetOperator operation = written[i].combine;
+    if (operation == SetOperator::union_all && owes_distinct) remove_duplicates(settle(), collations, {}, context);
+    owes_distinct = operation != SetOperator::union_all;
+    if (operation == SetOperator::union_all || operation == SetOperator::union_distinct) {
+      pending.push_back(std::move(arms[i]));
+    } else {
+      const auto kind = operation == SetOperator::intersect ? logical::JoinKind::semi : logical::JoinKind::anti;
+      keep_by_match(settle(), std::move(arms[i]), kind, collations, context);
+    }
+    check_height(pending.front().node, written[i].offset);
+  }
+  Relation& all = settle();
+  if (owes_distinct) remove_duplicates(all, collations, {}, context);
+  return std::move(all);
+}
+
+}  // namespace
+
+Relation bind_compound(const syntax::Select& select, const Surroundings& around) {
+  SortPositions positions(select.order_by.size());
+  std::vector<Relation> arms;
+  for (const syntax::Arm& arm : select.arms) {
+    arms.push_back(bind_arm(arm, select, around, positions));
+    if (arms.back().columns.size() != arms.front().columns.size()) {
+      reject(arm.offset, "this arm of the compound has {} columns, and the first has {}", arms.back().columns.size(),
+             arms.front().columns.size());
+    }
+  }
+  const std::vector<Collation> collations = compound_collations(arms);
+  Relation relation = combine(select.arms, std::move(arms), collations, *around.context);
+
+  std::vector<Operand> keys;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const syntax::Expression& term = select.order_by[i].expression;
+    if (!positions[i]) reject(term.offset, "a compound can be ordered only by its result columns");
+    keys.push_back({relation.columns[*positions[i]].operand.value,
+                    with_collation_of(term, {.collation = collations[*positions[i]]})});
+  }
+  sort_by(relation, select.order_by, keys, *around.context);
+  return relation;
+}
+
+}  // namespace reweave::engine::binder

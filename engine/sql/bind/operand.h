@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/expr/expr.h"
+
+// SQLite's rules of affinity and collation, which turn on where a value came from.
+
+namespace reweave::engine::binder {
+
+struct Traits {
+  Affinity affinity = Affinity::none;
+  /// Whether applying the affinity would change no value, as for a table's column.
+  bool conforms = false;
+  std::optional<Collation> collation;
+  /// Whether the collation comes from COLLATE rather than from a column.
+  bool collation_is_explicit = false;
+
+  Collation collation_or_binary() const { return collation.value_or(Collation::binary); }
+};
+
+struct Operand {
+  Expr value;
+  Traits traits;
+};
+
+/// A row value. A scalar is a row of one.
+using Row = std::vector<Operand>;
+
+std::vector<Expr> values_of(std::span<const Operand> operands);
+
+/// The result of an operator or function: it has no affinity, and only the first explicit collation of its operands.
+Operand computed(Expr value, std::span<const Operand> operands);
+
+/// The collation by which a function such as max or nullif compares its arguments.
+Collation first_collation(std::span<const Operand> operands);
+
+Expr compare(Function comparison, const Operand& left, const Operand& right);
+
+/// For rows of one length.
+Expr compare_rows(Function comparison, std::span<const Operand> left, std::span<const Operand> right);
+
+/// `sought IN (list)`, where the list lends neither affinity nor collation.
+Expr find_in_list(const Operand& sought, std::span<const Operand> list);
+
+}  // namespace reweave::engine::binder
