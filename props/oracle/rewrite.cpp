@@ -14,6 +14,10 @@ bool learn_from(std::string_view objection, Bindings& bindings) {
   if (objection.starts_with(unknown_column)) {
     return bindings.aliases.insert(lower_case(objection.substr(unknown_column.size()))).second;
   }
+  if (objection.ends_with("do not have the same number of result columns")) {
+    ++bindings.width;
+    return true;
+  }
   // "table reweave_rows has 3 values for 2 columns"
   const std::vector<Token> words = tokenize(objection);
   if (words.size() != 8 || !words[1].is("reweave_rows")) return false;
@@ -68,7 +72,7 @@ std::string item_list(const Core& core) {
 
 Statement prepare_variation(const Connection& connection, Bindings& bindings,
                             const std::function<std::string(const Bindings&)>& write) {
-  constexpr std::size_t sqlite_max_columns = 32767;
+  constexpr std::size_t sqlite_max_columns = 2000;
   for (;;) {
     try {
       return connection.prepare(write(bindings));

@@ -73,7 +73,9 @@ class CoreDoubts {
 
  private:
   void add_call(Call call) {
-    const auto is_same = [&](const Call& other) { return other.whole.data() == call.whole.data(); };
+    const auto is_same = [&](const Call& other) {
+      return call.is_window() ? same_tokens(other.whole, call.whole) : other.whole.data() == call.whole.data();
+    };
     if (std::none_of(calls_.begin(), calls_.end(), is_same)) calls_.push_back(std::move(call));
   }
 

@@ -94,7 +94,7 @@ Openness find_openness(const Connection& connection, const std::string& sql) {
     for (const Doubt& doubt : list_doubts(select)) {
       try {
         seen = false;
-        Bindings bindings;
+        Bindings bindings{std::max<std::size_t>(select.cores.front().items.size(), 1)};
         Statement statement = prepare_variation(connection, bindings, [&](const Bindings& known) {
           return with_witness(selects.front(), select, doubt.witness(known));
         });
