@@ -1,6 +1,7 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 reweave_library(data FOLDERS data PUBLIC Boost::headers fmt::fmt)
@@ -14,5 +15,5 @@ reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave
 reweave_library(sql FOLDERS sql PUBLIC reweave::plan)
 reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
 reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
-reweave_library(showplan FOLDERS showplan PUBLIC reweave::plan)
+reweave_library(showplan FOLDERS showplan PUBLIC reweave::execution PRIVATE pugixml::pugixml)
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
