@@ -7,6 +7,8 @@ int main(int argc, char** argv) {
            make_run_command,
            make_explain_command,
            make_route_command,
+           make_demo_command,
+           make_settings_command,
        }) {
     commands.push_back(make());
   }

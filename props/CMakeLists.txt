@@ -9,3 +9,6 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 reweave_library(harness FOLDERS harness trace PUBLIC reweave::reference reweave::engine reweave::sim
                 nlohmann_json::nlohmann_json PRIVATE ${XXHASH_LIBRARY})
+
+reweave_library(machines FOLDERS machines PUBLIC reweave::reference reweave::execution reweave::sim)
+reweave_library(demos FOLDERS demos PUBLIC reweave::harness)

@@ -30,3 +30,5 @@ reweave_tests(execution FOLDERS engine/parallel engine/run LINK reweave::executi
 reweave_tests(reference FOLDERS props/choice props/generate props/oracle LINK reweave::reference)
 
 reweave_tests(layout FOLDERS layout)
+
+reweave_tests(machines FOLDERS props/machines LINK reweave::machines)

@@ -10,5 +10,7 @@ std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_explain_command();
 
 std::unique_ptr<Command> make_route_command();
+std::unique_ptr<Command> make_demo_command();
+std::unique_ptr<Command> make_settings_command();
 
 }  // namespace reweave::cli

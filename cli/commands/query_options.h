@@ -39,6 +39,7 @@ struct QueryText {
   std::string sql;
   /// From --plan.
   std::optional<std::string> plan_json;
+  bool one_of_several = false;
 
   /// The saved plan if there is one, and otherwise the cheapest.
   engine::Plan plan(engine::Catalog& catalog, const engine::Settings& settings) const;

@@ -14,8 +14,9 @@ namespace reweave::engine {
 class PageSupplier {
  public:
   /// The next pages of `all` in key order, at most `most_pages` of them, or nothing once the scan is exhausted.
-  /// Every caller passes the same `all`. The scheduler may make a grant smaller.
-  std::optional<PageRange> next(PageRange all, std::uint32_t most_pages);
+  /// Every caller passes the same arguments. A short scan gets small grants, so that it still spreads over its
+  /// `workers`; the scheduler may pick any size.
+  std::optional<PageRange> next(PageRange all, std::uint32_t most_pages, std::uint32_t workers);
 
  private:
   /// Runs past the end by one grant for each worker, which 64 bits have room for.

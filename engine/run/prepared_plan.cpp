@@ -31,6 +31,12 @@ PreparedPlan::PreparedPlan(std::shared_ptr<const Plan> plan, Settings settings)
   operator_grant_ = (settings_.memory_limit - overflow_grant()) / std::max<std::uint64_t>(takers, 1);
 }
 
+std::vector<std::string> PreparedPlan::column_names() const {
+  std::vector<std::string> names(plan_->root.columns.size());
+  std::ranges::transform(plan_->root.columns, names.begin(), &OutputColumn::name);
+  return names;
+}
+
 ExchangeShape PreparedPlan::shape_exchange_of(BranchId branch) const {
   const PlanNode& node = *branches_[branch].exchange;
   const auto& exchange = std::get<Exchange>(node.operation);

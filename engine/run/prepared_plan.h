@@ -23,6 +23,7 @@ class PreparedPlan {
   const Plan& plan() const { return *plan_; }
   const PlanNode& node(NodeId id) const { return *nodes_[id]; }
   const Branches& branches() const { return branches_; }
+  std::vector<std::string> column_names() const;
 
   /// Its `dop` is the one in force: the plan's hint if it has one.
   const Settings& settings() const { return settings_; }

@@ -66,6 +66,8 @@ void Profile::on_batch(TaskId task, const PlanNode& node, const Batch& output) {
   counters_of(task, node.id)->rows += output.rows;
 }
 
+void Profile::on_end(TaskId task, const PlanNode& node) { ++counters_of(task, node.id)->ends; }
+
 void Profile::on_memory(TaskId task, NodeId node, std::uint64_t bytes) {
   std::uint64_t& peak = counters_of(task, node)->peak_memory;
   peak = std::max(peak, bytes);

@@ -13,6 +13,8 @@ namespace reweave::engine {
 struct alignas(64) ThreadCounters {
   std::uint64_t rows = 0;
   std::uint64_t executions = 0;
+  /// The executions that reached their last row.
+  std::uint64_t ends = 0;
   std::uint64_t grants = 0;
   std::uint64_t pages = 0;
   std::uint64_t packets = 0;
@@ -42,6 +44,7 @@ class Profile final : public Observer {
   void on_event(TaskId task, const Event& event) override;
   void on_open(TaskId task, const PlanNode& node) override;
   void on_batch(TaskId task, const PlanNode& node, const Batch& output) override;
+  void on_end(TaskId task, const PlanNode& node) override;
   void on_memory(TaskId task, NodeId node, std::uint64_t bytes) override;
 
  private:

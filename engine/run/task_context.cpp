@@ -90,7 +90,7 @@ std::span<Value> TaskContext::parameters() {
 }
 
 std::optional<PageRange> TaskContext::next_grant(NodeId scan, PageRange all) {
-  const std::optional<PageRange> pages = query_.supplier(scan).next(all, settings_.grant_pages);
+  const std::optional<PageRange> pages = query_.supplier(scan).next(all, settings_.grant_pages, settings_.dop);
   if (pages) emit(query_.observer(), task_, {EventKind::grant, scan, pages->first, pages->end});
   return pages;
 }
