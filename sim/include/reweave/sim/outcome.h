@@ -37,7 +37,8 @@ struct Caption {
 
 struct Failure {
   FailureKind kind = FailureKind::requirement;
-  std::string message;  ///< For a deadlock, one line a blocked thread, with the cycle first.
+  std::string message;    ///< For a deadlock, one line a blocked thread, with the cycle first.
+  Site site{nullptr, 0};  ///< Of a failed `require`.
   Schedule schedule;
   std::vector<Caption> captions;  ///< For the schedule's steps, up to 100,000 of them.
   std::uint32_t preemptions = 0;

@@ -19,7 +19,7 @@ namespace reweave::sim {
 Outcome replay(const Schedule& schedule, const Body& body, const RunOptions& options = {});
 
 /// Looks for a run whose marks and choices begin with the schedule's: the same thread names, labels and values, in the
-/// same order. It ignores the steps, so it survives edits such as an added lock.
+/// same order. It ignores the steps, and any label that the schedule lacks, so it survives edits such as an added lock.
 /// It may call `body` many times; the last call is the run returned, with Outcome::divergence set if none followed.
 Outcome replay_guided(const Schedule& schedule, const Body& body, const RunOptions& options = {});
 

@@ -24,16 +24,11 @@ struct Breakpoint {
 struct RunOptions {
   std::uint64_t max_steps = 20'000'000;
   /// How many yields, sleeps, time-outs, failed tries and unchanged rereads make a livelock, if meanwhile no thread
-  /// starts, ends, wakes another or makes a mark.
+  /// starts, ends, wakes another, marks or spends, and no thread is doing anything but spin or wait.
   std::uint64_t max_idle_steps = 1'000'000;
   /// Of each thread. Pages are committed only when touched, and stacks are kept for the next run.
   std::size_t stack_bytes = std::size_t{8} << 20U;
-  bool spurious_wakes = true;
-  /// A sleep or timed wait may end at any step, as if the other threads were slow. Otherwise time passes only when no
-  /// thread can run.
-  bool early_timeouts = true;
-  /// Otherwise sync::choose always gives 0.
-  bool choices = true;
+  Freedoms freedoms{};
   /// Fill Outcome::captions.
   bool captions = false;
   Breakpoint breakpoint{};

@@ -52,7 +52,7 @@ struct RunState {
   Schedule schedule;                 ///< So far.
   TaskId current = 0;                ///< Who took the last step.
   std::uint32_t preemptions = 0;
-  /// Steps since a thread last started, ended, woke another or made a mark; and how many of them only spun.
+  /// Steps since a thread last started, ended, woke another, marked or spent; and how many of them only spun.
   std::uint64_t quiet_steps = 0;
   std::uint64_t idle_steps = 0;
   std::chrono::nanoseconds clock{};
@@ -88,6 +88,16 @@ enum class Coverage : std::uint8_t {
   complete,  ///< Every schedule.
 };
 
+/// Which legal behaviours a run offers its strategy, besides the order of threads.
+struct Freedoms {
+  bool spurious_wakes = true;
+  /// A sleep or timed wait may end at any step, as if the other threads were slow. Otherwise time passes only when no
+  /// thread has anything else to do.
+  bool early_timeouts = true;
+  /// Otherwise sync::choose always gives 0.
+  bool choices = true;
+};
+
 /// Makes the decisions of a run. One object serves many runs of one program, and may learn from each.
 /// Its methods must not use the primitives of <reweave/sync.h>.
 class Strategy {
@@ -103,6 +113,8 @@ class Strategy {
   /// Sees the run as it ended. A strategy that was following something says here if it could not.
   virtual std::optional<Divergence> finish_run(const RunState& /*state*/) { return std::nullopt; }
   virtual Coverage coverage() const { return Coverage::partial; }
+  /// A strategy that dictates the whole run takes every freedom, whatever the options ask.
+  virtual Freedoms freedoms(Freedoms asked) const { return asked; }
   virtual std::chrono::nanoseconds read_clock(const RunState& state) { return state.clock; }
   virtual void spend(const RunState& /*state*/, std::chrono::nanoseconds /*work*/) {}
 };

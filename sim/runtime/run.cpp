@@ -1,0 +1,68 @@
+#include <reweave/sim/replay.h>
+#include <reweave/sim/run.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "sim/runtime/backend_scope.h"
+#include "sim/runtime/simulation.h"
+#include "sim/schedule/text.h"
+
+namespace reweave::sim {
+namespace {
+
+/// The simulation that the calling code is running in, or null.
+Simulation* active_simulation() {
+  sync::detail::Backend* const backend = sync::detail::backend;
+  return backend != nullptr && backend->is_simulated() ? static_cast<Simulation*>(backend) : nullptr;
+}
+
+}  // namespace
+
+Outcome run(Strategy& strategy, const Body& body, const RunOptions& options) {
+  thread_local Simulation simulation;
+  const BackendScope scope(simulation);
+  return simulation.run(strategy, body, options);
+}
+
+Outcome run_twice(Strategy& strategy, const Body& body, const RunOptions& options) {
+  Outcome first = run(strategy, body, options);
+  // ThreadSanitizer reports each race only once.
+  if (first.divergence || (first.failure && first.failure->kind == FailureKind::data_race)) return first;
+  RunOptions captioned = options;
+  captioned.captions = true;
+  Outcome second = replay(first.schedule, body, captioned);
+  if (!second.divergence && first.failure.has_value() != second.failure.has_value()) {
+    second.divergence = Divergence{second.steps() - 1, "only one of the runs failed"};
+  }
+  if (!second.divergence) return first;
+  first.failure = Failure{.kind = FailureKind::nondeterminism,
+                          .message = "a second run differed at step " + std::to_string(second.divergence->step) + ": " +
+                                     second.divergence->reason,
+                          .schedule = std::move(second.schedule),
+                          .captions = std::move(second.captions),
+                          .preemptions = second.preemptions};
+  return first;
+}
+
+void require(bool condition, std::string_view message, Site site) {
+  if (condition) return;
+  Simulation* const simulation = active_simulation();
+  if (simulation == nullptr) throw std::logic_error(std::string(message) + " (" + describe(site) + ")");
+  const Hidden hidden;
+  simulation->scheduler().fail(FailureKind::requirement, std::string(message), site);
+}
+
+bool await_step(std::uint64_t step) {
+  Simulation* const simulation = active_simulation();
+  if (simulation == nullptr) throw std::logic_error("await_step was called outside a simulated run");
+  const Hidden hidden;
+  return simulation->scheduler().await_step(step);
+}
+
+const Schedule* current_schedule() noexcept {
+  Simulation* const simulation = active_simulation();
+  return simulation != nullptr ? &simulation->scheduler().world().schedule : nullptr;
+}
+
+}  // namespace reweave::sim

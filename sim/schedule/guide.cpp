@@ -1,0 +1,179 @@
+#include "sim/schedule/guide.h"
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "sim/schedule/hash.h"
+#include "sim/schedule/text.h"
+#include "sim/strategy/sampler.h"
+
+namespace reweave::sim {
+namespace {
+
+bool counts_as_progress(Op op) { return op != Op::wait && op != Op::wake; }
+
+bool is_unnotified(const TaskState& task) { return task.op == Op::wake && !task.notified; }
+
+/// An edit may change how many alternatives a choice has.
+bool fits(const Event& expected, const Event& actual) {
+  if (expected.kind != Event::Kind::choice) return same_content(expected, actual);
+  return actual.kind == expected.kind && actual.values[0] == expected.values[0] &&
+         std::strcmp(actual.label, expected.label) == 0;
+}
+
+}  // namespace
+
+Guide::Guide(const std::vector<Event>& events) {
+  for (const Event& event : events) {
+    if (event.kind == Event::Kind::clock) continue;
+    const std::size_t thread = thread_ids_.try_emplace(event.thread.str(), threads_.size()).first->second;
+    if (thread == threads_.size()) threads_.emplace_back();
+    threads_[thread].positions.push_back(expected_.size());
+    expected_.push_back({&event, thread});
+    labels_.insert(event.label);
+  }
+}
+
+void Guide::start_run() {
+  for (Expected& expected : expected_) expected.seen = false;
+  for (Thread& thread : threads_) thread.next = 0;
+  position_ = steps_seen_ = events_seen_ = 0;
+  lost_ = false;
+  progress_.clear();
+  miss_.reset();
+}
+
+std::size_t Guide::thread_named(TaskId task, const Name& name) {
+  Progress& progress = progress_[task];
+  if (std::tie(name.pattern, name.first, name.second) !=
+      std::tie(progress.name.pattern, progress.name.first, progress.name.second)) {
+    const auto entry = thread_ids_.find(name.str());
+    progress.name = name;
+    progress.thread = entry != thread_ids_.end() ? entry->second : nowhere;
+  }
+  return progress.thread;
+}
+
+std::size_t Guide::next_position(TaskId task, const Name& name) {
+  const std::size_t id = thread_named(task, name);
+  if (id == nowhere) return size();
+  const Thread& thread = threads_[id];
+  return thread.next < thread.positions.size() ? thread.positions[thread.next] : size();
+}
+
+bool Guide::is_relevant(const Event& event) const {
+  return event.kind != Event::Kind::clock && labels_.contains(event.label);
+}
+
+void Guide::observe(const RunState& state) {
+  while (progress_.size() < state.tasks.size()) progress_.push_back({.anchor = ~state.tasks[progress_.size()].key});
+  const Schedule& schedule = state.schedule;
+  for (; steps_seen_ < schedule.steps.size(); ++steps_seen_) {
+    const Step& step = schedule.steps[steps_seen_];
+    if (counts_as_progress(step.op)) ++progress_[step.task].steps;
+  }
+  for (; events_seen_ < schedule.events.size() && position_ < size(); ++events_seen_) {
+    if (is_relevant(schedule.events[events_seen_])) take_event(state, schedule.events[events_seen_]);
+  }
+}
+
+void Guide::take_event(const RunState& state, const Event& event) {
+  const TaskId task = state.schedule.steps[event.step].task;
+  const std::size_t position = next_position(task, event.thread);
+  const bool wrong = position < size() && !fits(*expected_[position].event, event);
+  Progress& progress = progress_[task];
+  if (position != position_ || wrong) {
+    // Too early, whatever it says: its content may depend on what should have come first.
+    const bool can_hold = position != position_ && !lost_ && progress.steps > 0;
+    const bool learnt = can_hold && holds_.try_emplace(mix(progress.anchor, progress.steps), position).second;
+    note_miss(event.step, learnt, event.thread.str() + " " + describe(event));
+  }
+  lost_ |= wrong;
+  if (position == size()) return;
+  expected_[position].seen = true;
+  ++threads_[expected_[position].thread].next;
+  progress.anchor = mix(0, position);
+  progress.steps = 0;
+  while (position_ < size() && expected_[position_].seen) ++position_;
+}
+
+void Guide::note_miss(std::uint64_t step, bool learnt, const std::string& instead) {
+  if (miss_) return;
+  const Event& due = *expected_[position_].event;
+  miss_ = Miss{position_,
+               learnt,
+               {step, "after " + std::to_string(position_) + " of " + std::to_string(size()) +
+                          " events, expected that " + due.thread.str() + " " + describe(due) + ", but " + instead}};
+}
+
+void Guide::finish_run(const RunState& state) {
+  observe(state);
+  if (position_ < size()) note_miss(state.schedule.steps.size(), false, "the run ended");
+}
+
+bool Guide::is_held(const RunState& state, TaskId task) const {
+  const Progress& progress = progress_[task];
+  const Op op = state.tasks[task].op;
+  if (op == Op::wait) return false;
+  const auto hold = holds_.find(mix(progress.anchor, progress.steps + (counts_as_progress(op) ? 1 : 0)));
+  return hold != holds_.end() && hold->second > position_;
+}
+
+/// The thread whose event is due if it can run; or else whoever holds the lock it needs, and so on; or `no_task`.
+TaskId Guide::helper_of_due_thread(const RunState& state) {
+  for (TaskId task = 0; task < state.tasks.size(); ++task) {
+    if (state.tasks[task].finished || next_position(task, state.tasks[task].name) != position_) continue;
+    TaskId helper = task;
+    for (std::size_t hops = 0; helper != no_task && hops < state.tasks.size(); ++hops) {
+      const TaskState& pending = state.tasks[helper];
+      if (pending.finished || is_unnotified(pending)) break;
+      if (state.can_run(helper)) {
+        if (!is_held(state, helper)) return helper;
+        break;
+      }
+      helper = pending.op == Op::join ? pending.joins : state.objects[pending.mutex].owner;
+    }
+  }
+  return no_task;
+}
+
+TaskId Guide::pick_task(const RunState& state, Manner manner, Random& random) {
+  if (state.runnable.size() == 1) return state.runnable.front();
+  if (manner == Manner::free || needs_fairness(state)) return random.among(state.runnable);
+  if (state.idle_steps > 16) manner = Manner::random;
+  const TaskId helper = helper_of_due_thread(state);
+  if (manner == Manner::lazy && helper != no_task) return helper;
+
+  candidates_.clear();
+  for (const TaskId task : state.runnable) {
+    if (!is_held(state, task) && (manner != Manner::eager || task != helper)) candidates_.push_back(task);
+  }
+  if (candidates_.empty() && helper != no_task) return helper;
+  if (candidates_.empty()) candidates_.assign(state.runnable.begin(), state.runnable.end());
+  if (manner == Manner::random) return random.among(candidates_);
+  // Steps that let go of something are the likeliest to help, and the least likely to log.
+  return std::ranges::min(candidates_, {}, [&](TaskId task) {
+    const TaskState& pending = state.tasks[task];
+    const bool takes = is_access(pending) || pending.op == Op::start || pending.op == Op::join;
+    return std::tuple(is_unnotified(pending), takes, next_position(task, pending.name), task);
+  });
+}
+
+std::uint32_t Guide::pick_number(const RunState& state, const Question& question) {
+  observe(state);
+  const auto position_of = [&](TaskId task) { return next_position(task, state.tasks[task].name); };
+  if (question.kind == Question::Kind::which_waiter) {
+    return static_cast<std::uint32_t>(std::ranges::min_element(question.waiters, {}, position_of) -
+                                      question.waiters.begin());
+  }
+  const std::size_t position = position_of(state.current);
+  if (position == size()) return 0;
+  const Event& next = *expected_[position].event;
+  if (question.kind == Question::Kind::spurious_wake) return next.kind == Event::Kind::spurious ? 1 : 0;
+  const bool is_this_choice = question.kind == Question::Kind::choice && next.kind == Event::Kind::choice &&
+                              std::strcmp(next.label, question.label) == 0;
+  return is_this_choice ? static_cast<std::uint32_t>(next.values[0]) : 0;
+}
+
+}  // namespace reweave::sim
