@@ -51,6 +51,8 @@ struct FromClause {
   std::string sql;
   Scope scope;
   std::vector<std::string> conditions;  ///< Those of its joins that belong in WHERE.
+  /// SQLite cannot expand a star when USING has merged a column that a later table also has.
+  bool allows_star = true;
 };
 
 FromClause generate_from(QueryContext& context);

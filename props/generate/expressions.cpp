@@ -131,7 +131,7 @@ Term generate_scalar_subquery(QueryContext& context, const Scope& scope, Kind ki
 
 Term generate_subquery_test(QueryContext& context, const Scope& scope) {
   const std::size_t form = context.choices.weighted({4, 4, 2});
-  const std::string_view negation = context.choices.chance(35) ? "NOT " : "";
+  const std::string_view negation = context.choices.chance(28) ? "NOT " : "";
   if (form == 0) {
     const Scope* outer = draw_correlation(context, scope, 90);
     return {fmt::format("({}EXISTS ({}))", negation, generate_query(context, {.outer = outer}).sql)};
@@ -143,21 +143,38 @@ Term generate_subquery_test(QueryContext& context, const Scope& scope) {
     const Relation query = generate_query(context, {.kinds = {kind}, .outer = outer});
     return {fmt::format("({} {}IN ({}))", left.sql, negation, query.sql)};
   }
-  const char* comparison = context.choices.pick({"<=", ">=", "<>", "="});
+  const char* comparison = context.choices.pick({"<=", "<=", "<>", "<>", ">=", "="});
   return {fmt::format("({} {} {})", left.sql, comparison, generate_scalar_subquery(context, scope, kind).sql)};
 }
 
+/// Which end of the domain a literal leans to, so that most rows pass a comparison with it.
+enum class Lean { neither, low, high };
+
+Term leaning_literal(QueryContext& context, Kind kind, Lean lean) {
+  if (kind == Kind::any || kind == Kind::number) kind = context.choices.chance(30) ? Kind::real : Kind::integer;
+  Term literal{.sql = "NULL", .kind = kind, .constant = true, .collision = 1};
+  if (context.features.use(Feature::nulls, 2)) return literal;
+  const std::size_t size = context.domain.size();
+  std::size_t rank = context.choices.below(size);
+  if (lean != Lean::neither) rank = lean == Lean::low ? rank / 3 : size - 1 - (rank / 3);
+  const std::int64_t key = context.domain.key(rank);
+  if (kind == Kind::integer) literal.sql = to_sql(Value(key));
+  if (kind == Kind::real) literal.sql = to_sql(Value(static_cast<double>(key) + context.choices.pick({0.0, 0.5})));
+  if (kind == Kind::text) literal.sql = to_sql(Value(Domain::word(rank)));
+  return literal;
+}
+
 /// Something to compare `left` with. It is of another type only where affinity is beyond doubt.
-Term generate_comparand(QueryContext& context, const Scope& scope, const Term& left, int depth) {
+Term generate_comparand(QueryContext& context, const Scope& scope, const Term& left, Lean lean, int depth) {
   if (left.stored && context.features.use(Feature::mixed_types, 12)) {
     const Term other = pick_term(context, scope, Kind::any);
-    if (other.stored && context.choices.chance(50)) return other;
+    if (other.stored && other.sql != left.sql && context.choices.chance(50)) return other;
     const std::int64_t key = context.domain.key(context.choices.below(context.domain.size()));
     return {.sql = left.kind == Kind::text ? std::to_string(key) : fmt::format("'{}'", key), .constant = true};
   }
   const Kind kind = is_numeric(left.kind) ? Kind::number : left.kind;
-  if (context.choices.chance(30)) return generate_expression(context, scope, kind, depth);
-  return generate_literal(context, left.kind);
+  Term other = context.choices.chance(30) ? generate_expression(context, scope, kind, depth) : left;
+  return other.sql != left.sql ? other : leaning_literal(context, left.kind, lean);
 }
 
 Term generate_test(QueryContext& context, const Scope& scope, int depth) {
@@ -165,26 +182,33 @@ Term generate_test(QueryContext& context, const Scope& scope, int depth) {
   Term left = generate_expression(context, scope, Kind::any, depth);
   if (left.constant) left = pick_term(context, scope, Kind::any);
   if (left.kind == Kind::text && context.features.use(Feature::collations, 20)) left.sql += " COLLATE NOCASE";
-  const auto test = [&](std::string_view pattern, std::size_t comparands) {
+  const auto test = [&](std::string_view pattern, std::initializer_list<Lean> comparands) {
     std::vector<Term> operands{left};
-    while (operands.size() <= comparands) operands.push_back(generate_comparand(context, scope, left, depth));
+    for (const Lean lean : comparands) operands.push_back(generate_comparand(context, scope, left, lean, depth));
     return computed(Kind::integer, pattern, operands);
   };
-  switch (choices.weighted({12, 2, 2, 2, left.kind == Kind::text && left.tame ? 5U : 0U})) {
+  switch (choices.weighted({5, 4, 4, 1, 2, 2, 1, 2, left.kind == Kind::text && left.tame ? 5U : 0U})) {
     case 0:
-      return test(fmt::format("({{}} {} {{}})", choices.pick({"<>", "<=", ">=", "<=", ">=", "<", ">", "=",
-                                                              "!=", "IS NOT", "IS NOT", "IS"})),
-                  1);
+      return test(choices.pick({"({} <> {})", "({} != {})", "({} IS NOT {})"}), {Lean::neither});
     case 1:
-      return test(choices.chance(25) ? "({} IS NULL)" : "({} IS NOT NULL)", 0);
+      return test(choices.chance(25) ? "({} < {})" : "({} <= {})", {Lean::high});
     case 2:
-      return test(choices.chance(55) ? "({} NOT BETWEEN {} AND {})" : "({} BETWEEN {} AND {})", 2);
+      return test(choices.chance(25) ? "({} > {})" : "({} >= {})", {Lean::low});
     case 3:
-      return test(choices.chance(35) ? "({} NOT IN ({}, {}, {}))" : "({} IN ({}, {}, {}))", 3);
+      return test(choices.chance(25) ? "({} IS {})" : "({} = {})", {Lean::low});
+    case 4:
+      return test(choices.chance(15) ? "({} IS NULL)" : "({} IS NOT NULL)", {});
+    case 5:
+      return test("({} BETWEEN {} AND {})", {Lean::low, Lean::high});
+    case 6:
+      return test("({} NOT BETWEEN {} AND {})", {Lean::neither, Lean::low});
+    case 7:
+      return test(choices.chance(30) ? "({} NOT IN ({}, {}, {}))" : "({} IN ({}, {}, {}))",
+                  {Lean::low, Lean::neither, Lean::neither});
     default:
       return test(choices.pick({"({} LIKE 'a%')", "({} LIKE '%B%')", "({} NOT LIKE '_b')", "({} GLOB '[a-b]*')",
                                 "({} NOT GLOB '?a*')", "({} NOT LIKE 'a!%%' ESCAPE '!')"}),
-                  0);
+                  {});
   }
 }
 
@@ -199,17 +223,7 @@ Term converted(const Term& term, Kind kind) {
 
 }  // namespace
 
-Term generate_literal(QueryContext& context, Kind kind) {
-  if (kind == Kind::any || kind == Kind::number) kind = context.choices.chance(30) ? Kind::real : Kind::integer;
-  Term literal{.sql = "NULL", .kind = kind, .constant = true, .collision = 1};
-  if (context.features.use(Feature::nulls, 3)) return literal;
-  const std::size_t rank = context.choices.below(context.domain.size());
-  const std::int64_t key = context.domain.key(rank);
-  if (kind == Kind::integer) literal.sql = to_sql(Value(key));
-  if (kind == Kind::real) literal.sql = to_sql(Value(static_cast<double>(key) + context.choices.pick({0.0, 0.5})));
-  if (kind == Kind::text) literal.sql = to_sql(Value(Domain::word(rank)));
-  return literal;
-}
+Term generate_literal(QueryContext& context, Kind kind) { return leaning_literal(context, kind, Lean::neither); }
 
 Term pick_term(QueryContext& context, const Scope& scope, Kind kind) {
   if (scope.terms.empty()) return generate_literal(context, kind);

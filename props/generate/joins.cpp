@@ -131,7 +131,7 @@ class JoinChain {
         break;
     }
     Term match = generate_match(context_, from_.scope, right.scope);
-    if (context_.choices.chance(12)) {
+    if (context_.choices.chance(10)) {
       const Term second = generate_match(context_, from_.scope, right.scope);
       match.sql += " AND " + second.sql;
       match.collision = std::min(match.collision, second.collision);
@@ -163,11 +163,15 @@ class JoinChain {
     from_.scope.terms.insert(from_.scope.terms.end(), right.scope.terms.begin(), right.scope.terms.end());
     from_.scope.rows = std::max({matches, from_.scope.rows, right.scope.rows});
     is_one_table_ = false;
+    from_.allows_star = !has_merged_columns_;
+    has_merged_columns_ =
+        has_merged_columns_ || condition.prefix == "NATURAL " || condition.suffix.starts_with(" USING");
   }
 
   QueryContext& context_;
   FromClause from_;
   bool is_one_table_ = false;
+  bool has_merged_columns_ = false;
 };
 
 }  // namespace
@@ -179,8 +183,12 @@ Term generate_match(QueryContext& context, const Scope& left, const Scope& right
   Term b = any_columns ? pick_term(context, right, Kind::any) : right.terms[0];
   const bool comparable = a.kind == b.kind || (is_numeric(a.kind) && is_numeric(b.kind));
   if (!comparable && !(a.stored && b.stored && context.features.use(Feature::mixed_types, 15))) {
-    if (a.kind == Kind::any || choices.chance(50)) a = pick_term(context, left, Kind::number);
-    b = pick_term(context, right, a.kind == Kind::text ? Kind::text : Kind::number);
+    const auto has_number = [](const Scope& scope) {
+      return std::any_of(scope.terms.begin(), scope.terms.end(), [](const Term& t) { return is_numeric(t.kind); });
+    };
+    const Kind kind = has_number(left) && has_number(right) ? Kind::number : Kind::text;
+    a = pick_term(context, left, kind);
+    b = pick_term(context, right, kind);
   }
   if (is_numeric(a.kind) && a.tame && context.features.use(Feature::expressions, 12)) a.sql += " + 1";
   if (a.kind == Kind::text && context.features.use(Feature::collations, 20)) a.sql += " COLLATE NOCASE";

@@ -38,8 +38,8 @@ class ArmWriter {
 
   bool is_one_row() const { return grouped_ && keys_.empty(); }
 
-  /// Whether a star may take the place of the select list.
-  bool shows_plain_rows() const { return !distinct_ && scope_.has_columns; }
+  /// Whether a star may be added to the select list.
+  bool shows_plain_rows() const { return allows_star_ && !distinct_ && scope_.has_columns; }
 
   /// A sort key that need not be in the select list, unless DISTINCT has left only those.
   std::optional<std::string> draw_sort_expression() {
@@ -51,6 +51,7 @@ class ArmWriter {
   void write_from_and_where() {
     FromClause from = generate_from(context_);
     scope_ = from.scope;
+    allows_star_ = from.allows_star;
     if (request_.outer != nullptr) {
       from.conditions.push_back(generate_match(context_, *request_.outer, scope_).sql);
       // Whatever is nested in here runs for each outer row, and so has to be cheap.
@@ -101,12 +102,11 @@ class ArmWriter {
   }
 
   void write_items() {
-    // A bare constant leaves an aggregate query with no aggregate, so the first item of one is always an aggregate.
+    // The last term is an aggregate or a window function, if there are any, and is always shown.
     for (const Kind kind : request_.kinds) {
       const bool prefers_last = !scope_.has_columns && items_.empty();
       const Scope last{{scope_.terms.back()}, scope_.rows, false};
-      const Term item = prefers_last ? pick_term(context_, last, kind) : generate_expression(context_, scope_, kind);
-      add_item(item);
+      add_item(prefers_last ? pick_term(context_, last, kind) : generate_expression(context_, scope_, kind));
     }
     if (!request_.kinds.empty()) return;
     for (const Term& key : shown_keys_) add_item(key);
@@ -115,8 +115,12 @@ class ArmWriter {
         if (&term == &scope_.terms.back() || !choices_.chance(12)) add_item(term);
       }
     }
-    const Length length = scope_.has_columns ? Length{1, 5, 65} : Length{0, 2, 20};
-    choices_.repeat(SpanKind::item, length, [&] { add_item(generate_expression(context_, scope_, Kind::any)); });
+    const Length length = scope_.has_columns ? Length{1, 6, 70} : Length{0, 2, 20};
+    choices_.repeat(SpanKind::item, length, [&] {
+      const Term item = generate_expression(context_, scope_, Kind::any);
+      const bool repeats = std::any_of(items_.begin(), items_.end(), [&](const Term& t) { return t.sql == item.sql; });
+      if (!repeats || choices_.chance(20)) add_item(item);
+    });
     key_style_ = keys_.empty() ? 0 : choices_.weighted({6, 1, 1});
   }
 
@@ -137,6 +141,7 @@ class ArmWriter {
   QueryRequest request_;
   bool settled_;
   Scope scope_;
+  bool allows_star_ = true;
   bool grouped_ = false;
   bool distinct_ = false;
   std::string from_and_where_;
@@ -157,8 +162,10 @@ void add_arms(QueryContext& context, Relation& query, bool outermost, bool settl
     column.stored = false;
   }
   context.choices.repeat(SpanKind::query, {.min = 1, .max = 3, .percent = 25}, [&] {
-    const char* set_operator =
-        context.choices.pick({"UNION ALL", "UNION ALL", "UNION", "UNION", "EXCEPT", "INTERSECT"});
+    // Wide rows seldom have anything in common.
+    constexpr std::string_view set_operators[] = {"UNION ALL", "UNION", "EXCEPT", "INTERSECT"};
+    const std::string_view set_operator =
+        set_operators[context.choices.weighted({4, 4, 2, query.columns.size() > 2 ? 0U : 3U})];
     const Relation arm = ArmWriter(context, request, settled).relation();
     query.sql += fmt::format(" {} {}", set_operator, arm.sql);
     query.rows += arm.rows;
@@ -173,9 +180,11 @@ void add_arms(QueryContext& context, Relation& query, bool outermost, bool settl
 
 void add_limit(QueryContext& context, Relation& query, bool one_row) {
   Choices& choices = context.choices;
-  const int limit = one_row ? 1 : choices.pick({1, 1, 1, 2, 2, 2, 3, 3, 3, 4, 5, 5, 7, 7, 10, 10, 20, 20, 50, 0, -1});
+  const int limit =
+      one_row ? 1
+              : (choices.chance(4) ? choices.pick({-1, 1000, 0}) : choices.pick({1, 1, 2, 2, 3, 3, 4, 5, 7, 10, 20}));
   query.sql += fmt::format(" LIMIT {}", limit);
-  if (query.rows > 4 && choices.chance(20)) query.sql += fmt::format(" OFFSET {}", choices.pick({1, 1, 2, 3, 0}));
+  if (query.rows > 8 && choices.chance(20)) query.sql += fmt::format(" OFFSET {}", choices.pick({1, 1, 2, 3, 0}));
   if (limit >= 0) query.rows = std::min<double>(query.rows, limit);
 }
 

@@ -85,7 +85,7 @@ class TableMaker {
       add_primary_key();
       choices_.repeat(SpanKind::index, {.max = 3, .percent = 50}, [&] { add_index(); });
     }
-    if (choices_.chance(97)) choices_.repeat(SpanKind::rows, {.min = 1, .max = 5, .percent = 62}, [&] { add_rows(); });
+    if (choices_.chance(98)) choices_.repeat(SpanKind::rows, {.min = 1, .max = 5, .percent = 62}, [&] { add_rows(); });
     generated.relations.push_back(describe());
     generated.tables.push_back(std::move(table_));
   }
@@ -172,7 +172,8 @@ class TableMaker {
 
   /// A run of rows takes only a length and a seed from the stream, which leaves most of a fuzzer's bytes to the query.
   void add_rows() {
-    const std::size_t count = 1 + choices_.below(features_.has(Feature::large_tables) ? 96 : 14);
+    const std::size_t count = choices_.pick<std::size_t>({1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14}) *
+                              (features_.has(Feature::large_tables) ? 7 : 1);
     Choices dice = Choices::from_seed(choices_.below(1 << 14));
     for (std::size_t i = 0; i < count; ++i) {
       Row row;

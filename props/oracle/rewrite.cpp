@@ -101,8 +101,10 @@ std::string expand_aliases(Tokens expression, const Core& core, const Bindings& 
   return text;
 }
 
-std::string with_item(const Core& core, const std::string& item) {
-  return fmt::format("SELECT {}, {} {}", item_list(core), item, text_of(core.after_items));
+std::string with_item(const Core& core, const std::string& item, Having having) {
+  const bool drops = having == Having::dropped && !core.having.empty();
+  return fmt::format("SELECT {}, {} {}", item_list(core), item,
+                     drops ? replaced(core.after_items, core.having, "1") : std::string(text_of(core.after_items)));
 }
 
 std::string column_list(std::size_t width) {

@@ -28,8 +28,10 @@ Statement prepare_variation(const Connection& connection, Bindings& bindings,
 /// `expression`, fit for the select list of `core`: aliases are replaced by what they stand for.
 std::string expand_aliases(Tokens expression, const Core& core, const Bindings& bindings);
 
+enum class Having { kept, dropped };
+
 /// `core` without its DISTINCT, and with one more item.
-std::string with_item(const Core& core, const std::string& item);
+std::string with_item(const Core& core, const std::string& item, Having having);
 
 /// `WITH reweave_rows(c0, c1, ...) AS (select) `.
 std::string name_columns(const std::string& select, std::size_t width);

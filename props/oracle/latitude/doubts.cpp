@@ -44,13 +44,12 @@ class CoreDoubts {
     for (const Tokens term : core.group_by) group_terms_.push_back(resolved(term));
     for (const SelectItem& item : core.items) items_.push_back(unwrapped(item.expression));
     if (!core.having.empty()) other_uses_.push_back(core.having);
-    for (const OrderTerm& term : select.order_by) {
+    for (const OrderTerm& term : select.cores.size() == 1 ? select.order_by : std::vector<OrderTerm>{}) {
       const Tokens key = resolved(term.expression);
       const auto is_key = [key](Tokens group_term) { return same_tokens(group_term, key); };
       const bool recollated = without_collate(term.expression).size() < term.expression.size();
-      if (select.cores.size() > 1 || (!recollated && std::any_of(group_terms_.begin(), group_terms_.end(), is_key)))
-        continue;
-      other_uses_.push_back(key);
+      const bool is_group_term = !recollated && std::any_of(group_terms_.begin(), group_terms_.end(), is_key);
+      (is_group_term ? sorted_group_terms_ : other_uses_).push_back(key);
     }
     for (const auto* uses : {&items_, &other_uses_}) {
       for (const Tokens use : *uses) {
@@ -93,13 +92,11 @@ class CoreDoubts {
            std::none_of(core_.from.begin(), core_.from.end(), [&](const Token& t) { return t.key == input[0].key; });
   }
 
-  void doubt_varying(std::string_view reason, Tokens clause, std::vector<Tokens> values, Harmless harmless,
-                     std::function<std::string(const Bindings&)> suffix = {}) {
-    auto witness = [&core = core_, values = std::move(values), harmless,
-                    suffix = std::move(suffix)](const Bindings& bindings) {
-      const std::string item = fmt::format("reweave_varies({}) {} AS reweave_value",
-                                           argument_list(values, core, bindings), suffix ? suffix(bindings) : "");
-      return rows_where(with_item(core, item), "WHERE reweave_value", harmless);
+  /// `call` writes a call of `reweave_varies`, to be added to the select list.
+  void doubt_varying(std::string_view reason, Tokens clause, std::function<std::string(const Bindings&)> call,
+                     Having having, Harmless harmless = Harmless::nothing) {
+    auto witness = [&core = core_, call = std::move(call), having, harmless](const Bindings& bindings) {
+      return rows_where(with_item(core, call(bindings) + " AS reweave_value", having), "WHERE reweave_value", harmless);
     };
     doubts_.push_back({{std::string(reason), std::string(text_of(clause))}, std::move(witness)});
   }
@@ -113,7 +110,12 @@ class CoreDoubts {
   }
 
   void doubt_group_value(Tokens value, Harmless harmless) {
-    doubt_varying("any row of a group may supply this value, and they differ", value, {value}, harmless);
+    const auto varies = [&core = core_, value](const Bindings& bindings) {
+      return fmt::format("reweave_varies({})", argument_list({value}, core, bindings));
+    };
+    // HAVING may drop a group because of the very choice that is in doubt.
+    doubt_varying("any row of a group may supply this value, and they differ", value, varies, Having::dropped,
+                  harmless);
   }
 
   static bool has_aggregate(Tokens expression) {
@@ -141,11 +143,12 @@ class CoreDoubts {
                                  return is_its_length(outer) && outer.whole.data() + 2 == call.whole.data();
                                });
     if (only_measured || call.arguments.empty()) return;
-    doubt_varying("the values may be concatenated in any order", call.whole, call.arguments, Harmless::nothing,
-                  [call](const Bindings&) {
-                    return fmt::format("FILTER (WHERE ({}) IS NOT NULL AND ({}))", text_of(call.arguments[0]),
-                                       call.filter.empty() ? "1" : text_of(call.filter));
-                  });
+    const auto varies = [&core = core_, call](const Bindings& bindings) {
+      return fmt::format("reweave_varies({}) FILTER (WHERE ({}) IS NOT NULL AND ({}))",
+                         argument_list(call.arguments, core, bindings), text_of(call.arguments[0]),
+                         call.filter.empty() ? "1" : text_of(call.filter));
+    };
+    doubt_varying("the values may be concatenated in any order", call.whole, varies, Having::dropped);
   }
 
   /// min, max and DISTINCT keep one of several equal values.
@@ -160,7 +163,7 @@ class CoreDoubts {
       const std::string item = expand_aliases(call.arguments[0], core, bindings) + " AS reweave_value";
       const std::string rows =
           call.is_window()
-              ? with_item(core, item)
+              ? with_item(core, item, Having::kept)
               : fmt::format("SELECT {} FROM {} WHERE {}", item, core.from.empty() ? "(SELECT 1)" : text_of(core.from),
                             core.where.empty() ? "1" : expand_aliases(core.where, core, bindings));
       return rows_where(rows, "GROUP BY reweave_value HAVING reweave_varies(reweave_value)",
@@ -179,24 +182,27 @@ class CoreDoubts {
 
   /// The order of peers shows if the query can tell them apart, which a second such window always can.
   void doubt_peer_order(const Call& call) {
+    const std::vector<Tokens> keys = window_of(call, core_).keys;
+    std::vector<Tokens> wholes = keys;
+    wholes.insert(wholes.end(), group_terms_.begin(), group_terms_.end());
     std::vector<Tokens> shown;
     for (const auto* uses : {&items_, &other_uses_}) {
       for (const Tokens use : *uses) {
-        const std::vector<Tokens> inputs = use.back().is("*") ? std::vector{use} : inputs_of(use, core_, group_terms_);
+        const std::vector<Tokens> inputs = use.back().is("*") ? std::vector{use} : inputs_of(use, core_, wholes);
         std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(shown),
                      [&](Tokens input) { return !is_window_alias(input); });
       }
     }
-    if (is_ordered_) shown.insert(shown.end(), group_terms_.begin(), group_terms_.end());
+    shown.insert(shown.end(), sorted_group_terms_.begin(), sorted_group_terms_.end());
     static const std::vector<Token> everything = tokenize("*");
     if (std::count_if(calls_.begin(), calls_.end(), [&](const Call& c) { return depends_on_peer_order(c); }) > 1) {
       shown = {everything};
     }
-    doubt_varying("rows that tie in this window may come in any order", call.whole, shown, Harmless::nothing,
-                  [&core = core_, keys = window_of(call, core_).keys](const Bindings& bindings) {
-                    return fmt::format("OVER ({}{})", keys.empty() ? "" : "PARTITION BY ",
-                                       argument_list(keys, core, bindings));
-                  });
+    const auto varies = [&core = core_, shown, keys](const Bindings& bindings) {
+      return fmt::format("reweave_varies({}) OVER ({}{})", argument_list(shown, core, bindings),
+                         keys.empty() ? "" : "PARTITION BY ", argument_list(keys, core, bindings));
+    };
+    doubt_varying("rows that tie in this window may come in any order", call.whole, varies, Having::kept);
   }
 
   bool is_window_alias(Tokens input) const {
@@ -210,6 +216,7 @@ class CoreDoubts {
   bool is_ordered_;
   std::vector<Doubt>& doubts_;
   std::vector<Tokens> group_terms_;
+  std::vector<Tokens> sorted_group_terms_;
   std::vector<Tokens> items_;
   std::vector<Tokens> other_uses_;  ///< HAVING, and the sort keys that are not simply a term of GROUP BY.
   std::vector<Call> calls_;

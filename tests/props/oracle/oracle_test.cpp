@@ -1,0 +1,198 @@
+#include "props/oracle/oracle.h"
+
+#include <gmock/gmock.h>
+
+namespace reweave::props {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+Connection sample_database() {
+  return Connection::from_script(R"(
+    CREATE TABLE t (k INTEGER, v TEXT);
+    INSERT INTO t VALUES (1, 'a'), (2, 'b'), (2, 'c'), (3, 'd');
+    CREATE TABLE names (n TEXT COLLATE NOCASE, b TEXT, m);
+    INSERT INTO names VALUES ('a', 'a', 1), ('A', 'A', 1.0), ('b', 'b', 2);
+    CREATE TABLE sales (g TEXT, x REAL);
+    INSERT INTO sales VALUES ('p', 0.1), ('p', 0.2), ('p', 0.3), ('q', 0.3), ('q', 0.2), ('q', 0.1), ('r', 7.5);
+    CREATE VIEW any_two AS SELECT v FROM t LIMIT 2;
+  )");
+}
+
+/// The verdict on `rows`, which are written as after VALUES.
+std::string judge(std::string_view sql, const std::string& rows) {
+  const Connection connection = sample_database();
+  const std::vector<Row> actual = rows.empty() ? std::vector<Row>{} : connection.query("VALUES " + rows);
+  const Comparison comparison = Oracle(connection, sql).compare(actual);
+  if (const auto* open = std::get_if<Inconclusive>(&comparison)) return "open: " + describe(*open);
+  const auto* mismatch = std::get_if<Mismatch>(&comparison);
+  return mismatch == nullptr ? "right" : "wrong: " + describe(*mismatch);
+}
+
+auto right() { return testing::Eq("right"); }
+auto wrong(const char* detail = "") { return testing::AllOf(StartsWith("wrong"), HasSubstr(detail)); }
+auto open_at(const char* clause) {
+  return testing::AllOf(StartsWith("open"), testing::EndsWith(clause), testing::Not(HasSubstr("could not")));
+}
+
+TEST(Oracle, AcceptsAnyOrderWithoutOrderBy) { EXPECT_THAT(judge("SELECT k FROM t", "(3), (2), (1), (2)"), right()); }
+
+TEST(Oracle, RejectsADroppedRow) { EXPECT_THAT(judge("SELECT k FROM t", "(1), (2), (3)"), wrong("missing     (2)")); }
+
+TEST(Oracle, RejectsADoubledRow) {
+  EXPECT_THAT(judge("SELECT k FROM t", "(1), (2), (2), (3), (3)"), wrong("unexpected  (3)"));
+  EXPECT_THAT(judge("SELECT k FROM t", "(1), (2), (3), (3)"), wrong("missing     (2)"));
+}
+
+TEST(Oracle, RejectsAChangedRow) {
+  EXPECT_THAT(judge("SELECT k FROM t", "(1), (2), (2), (4)"), wrong("unexpected  (4)"));
+  EXPECT_THAT(judge("SELECT k FROM t", "(1.0), (2), (2), (3)"), wrong("unexpected  (1.0)"));
+  EXPECT_THAT(judge("SELECT k FROM t", "('1'), (2), (2), (3)"), wrong());
+  EXPECT_THAT(judge("SELECT 1, 2", "(2, 1)"), wrong());
+  EXPECT_THAT(judge("SELECT 1, 2", "(1)"), wrong());
+}
+
+TEST(Oracle, RejectsAMisorderedRow) {
+  EXPECT_THAT(judge("SELECT k FROM t ORDER BY k", "(1), (2), (3), (2)"), wrong("misordered  row 3 is (3)"));
+}
+
+TEST(Oracle, AllowsAnyOrderWithinTiesHoweverTheKeyIsWritten) {
+  for (const char* sql : {"SELECT v FROM t ORDER BY k", "SELECT v FROM t ORDER BY -k DESC NULLS LAST",
+                          "SELECT v k2 FROM t ORDER BY (t.k)", "SELECT max(v) FROM t GROUP BY v ORDER BY sum(k)",
+                          "SELECT v AS w FROM t ORDER BY length(\"w\") + k -- why",
+                          "WITH c AS (SELECT * FROM t ORDER BY v) SELECT v FROM c ORDER BY k OPTION (MAXDOP 2);"}) {
+    EXPECT_THAT(judge(sql, "('a'), ('c'), ('b'), ('d')"), right()) << sql;
+    EXPECT_THAT(judge(sql, "('b'), ('a'), ('c'), ('d')"), wrong("misordered")) << sql;
+  }
+}
+
+TEST(Oracle, FindsKeysAmongStarsAndCompounds) {
+  for (const char* sql :
+       {"SELECT * FROM t ORDER BY 1", "SELECT t.* FROM t ORDER BY k", "SELECT k AS v, v AS k FROM t ORDER BY v",
+        "SELECT t.k, v FROM t UNION SELECT 1, 'a' ORDER BY k",
+        "SELECT 1, 'a' UNION SELECT k + 0, v FROM t ORDER BY k + 0"}) {
+    EXPECT_THAT(judge(sql, "(1, 'a'), (2, 'c'), (2, 'b'), (3, 'd')"), right()) << sql;
+    EXPECT_THAT(judge(sql, "(1, 'a'), (2, 'c'), (3, 'd'), (2, 'b')"), wrong("misordered")) << sql;
+  }
+}
+
+TEST(Oracle, TiesFollowTheCollationOfTheKey) {
+  for (const char* sql :
+       {"SELECT n FROM names ORDER BY 1", "SELECT b FROM names ORDER BY b COLLATE NOCASE",
+        "SELECT b FROM names ORDER BY m", "SELECT 'b' UNION ALL SELECT n FROM names WHERE m = 1 ORDER BY 1"}) {
+    EXPECT_THAT(judge(sql, "('a'), ('A'), ('b')"), right()) << sql;
+    EXPECT_THAT(judge(sql, "('A'), ('a'), ('b')"), right()) << sql;
+  }
+  EXPECT_THAT(judge("SELECT b FROM names ORDER BY 1", "('a'), ('A'), ('b')"), wrong());
+  EXPECT_THAT(judge("SELECT n FROM names ORDER BY n COLLATE BINARY", "('a'), ('A'), ('b')"), wrong());
+}
+
+TEST(Oracle, ALimitMayKeepAnyOfTheRowsThatTieAtItsEdges) {
+  EXPECT_THAT(judge("SELECT v FROM t LIMIT 2", "('d'), ('b')"), right());
+  EXPECT_THAT(judge("SELECT v FROM t LIMIT 2", "('d'), ('d')"), wrong());
+  EXPECT_THAT(judge("SELECT v FROM t LIMIT 2", "('d')"), wrong());
+  EXPECT_THAT(judge("SELECT v FROM t ORDER BY k LIMIT 1 + 1", "('a'), ('c')"), right());
+  EXPECT_THAT(judge("SELECT v FROM t ORDER BY k LIMIT 2", "('b'), ('c')"), wrong("missing     ('a')"));
+  EXPECT_THAT(judge("SELECT v FROM t ORDER BY k LIMIT 2, -1", "('b'), ('d')"), right());
+  EXPECT_THAT(judge("SELECT v FROM t ORDER BY k LIMIT 1 OFFSET 1", "('a')"), wrong());
+  EXPECT_THAT(judge("SELECT v FROM t LIMIT 0", "('a')"), wrong());
+}
+
+TEST(Oracle, AnySpellingMayStandForItsGroup) {
+  EXPECT_THAT(judge("SELECT n, count(*) FROM names GROUP BY n", "('A', 2), ('b', 1)"), right());
+  EXPECT_THAT(judge("SELECT n, count(*) FROM names GROUP BY n", "('A', 2), ('B', 1)"), wrong());
+  EXPECT_THAT(judge("SELECT DISTINCT m FROM names", "(1.0), (2)"), right());
+  EXPECT_THAT(judge("SELECT DISTINCT m FROM names", "(1), (1.0), (2)"), wrong());
+  EXPECT_THAT(judge("SELECT DISTINCT b FROM names", "('a'), ('a'), ('b')"), wrong());
+  EXPECT_THAT(judge("SELECT 1.0, 2 UNION SELECT 1, 2", "(1.0, 2)"), right());
+  EXPECT_THAT(judge("SELECT min(m) FROM names", "(1.0)"), right());
+  EXPECT_THAT(judge("SELECT typeof(m) FROM (SELECT DISTINCT m FROM names)", "('real'), ('integer')"),
+              open_at("DISTINCT"));
+}
+
+TEST(Oracle, SumsMayDifferWithinTheirErrorBound) {
+  EXPECT_THAT(judge("SELECT sum(x) FROM sales WHERE g = 'p'", "(0.3 + 0.2 + 0.1)"), right());
+  EXPECT_THAT(judge("SELECT sum(x) FROM sales WHERE g = 'p'", "(0.600000001)"), wrong());
+  EXPECT_THAT(judge("SELECT 100 * avg(x) / total(x) FROM sales WHERE g = 'p'", "(33.33333333333332)"), right());
+  EXPECT_THAT(judge("SELECT sum(k * 0.25) FROM t", "(2.0000000000000004)"), wrong());
+  EXPECT_THAT(judge("SELECT max(x), sum(x) FROM sales WHERE g = 'p'", "(0.30000000000000004, 0.6)"), wrong());
+}
+
+TEST(Oracle, CloseSumsMaySortEitherWay) {
+  const char* sql = "SELECT g FROM sales GROUP BY g ORDER BY sum(x), g";
+  EXPECT_THAT(judge(sql, "('p'), ('q'), ('r')"), right());
+  EXPECT_THAT(judge(sql, "('q'), ('p'), ('r')"), right());
+  EXPECT_THAT(judge(sql, "('p'), ('r'), ('q')"), wrong());
+}
+
+TEST(Oracle, LaterKeysStillDecideBetweenEqualSums) {
+  const char* sql = "SELECT k, sum(x) FROM sales, t WHERE g = 'q' AND k <> 2 GROUP BY k ORDER BY 2, 1";
+  EXPECT_THAT(judge(sql, "(3, 0.6), (1, 0.6000000000000001)"), right());
+  EXPECT_THAT(judge(sql, "(3, 0.6), (1, 0.6)"), wrong("misordered"));
+}
+
+TEST(Oracle, ASumThatDecidesAPredicateLeavesTheAnswerOpen) {
+  EXPECT_THAT(judge("SELECT g FROM sales GROUP BY g HAVING sum(x) > 0.6", "('r')"), open_at("sum(x)"));
+  EXPECT_THAT(judge("SELECT g FROM sales GROUP BY g HAVING sum(x) > 0.5", "('r')"), wrong());
+}
+
+TEST(Oracle, AnInnerLimitIsOpenOnlyWhereItCutsATie) {
+  EXPECT_THAT(judge("SELECT * FROM (SELECT v FROM t ORDER BY k LIMIT 2)", "('a'), ('c')"), open_at("LIMIT 2"));
+  EXPECT_THAT(judge("SELECT * FROM (SELECT v FROM t ORDER BY k LIMIT 2)", "('a'), ('b')"), right());
+  EXPECT_THAT(judge("SELECT * FROM (SELECT k FROM t ORDER BY k LIMIT 2)", "(1), (3)"), wrong());
+  EXPECT_THAT(judge("SELECT v FROM (SELECT * FROM t ORDER BY k LIMIT 3)", "('a')"), wrong());
+  EXPECT_THAT(judge("SELECT v FROM (SELECT * FROM t ORDER BY k LIMIT 9 OFFSET 2)", "('a')"), open_at("OFFSET 2"));
+  EXPECT_THAT(judge("SELECT * FROM any_two WHERE v = 'd'", "('d')"), open_at("LIMIT 2"));
+  EXPECT_THAT(judge("SELECT 1 WHERE EXISTS (SELECT v FROM t LIMIT 1)", ""), wrong());
+}
+
+TEST(Oracle, AScalarSubqueryIsOpenOnlyForOuterRowsThatGiveItSeveral) {
+  const std::string sql = "SELECT (SELECT v FROM t WHERE k = o.k) FROM t AS o WHERE o.v = ";
+  EXPECT_THAT(judge(sql + "'b'", "('c')"), open_at("SELECT v FROM t WHERE k = o.k"));
+  EXPECT_THAT(judge(sql + "'a'", "('c')"), wrong());
+}
+
+TEST(Oracle, AWindowIsOpenOnlyIfItsTiesCanBeToldApart) {
+  EXPECT_THAT(judge("SELECT v, row_number() OVER (ORDER BY k) FROM t", ""), open_at("row_number() OVER (ORDER BY k)"));
+  EXPECT_THAT(judge("SELECT v, sum(k) OVER w FROM t WINDOW w AS (ORDER BY k ROWS 1 PRECEDING)", ""), open_at("OVER w"));
+  EXPECT_THAT(judge("SELECT k, row_number() OVER (ORDER BY k) FROM t", ""), wrong());
+  EXPECT_THAT(judge("SELECT row_number() OVER () FROM t", ""), wrong());
+  EXPECT_THAT(judge("SELECT v, rank() OVER (ORDER BY k), sum(k) OVER (ORDER BY k) FROM t", ""), wrong());
+}
+
+TEST(Oracle, ABareColumnIsOpenOnlyIfItVariesInAGroup) {
+  EXPECT_THAT(judge("SELECT v, count(*) FROM t GROUP BY k", ""), open_at(": v"));
+  EXPECT_THAT(judge("SELECT k FROM t GROUP BY k HAVING v = 'c'", "(2), (2)"), open_at(": v"));
+  EXPECT_THAT(judge("SELECT k, count(*) FROM t GROUP BY v", ""), wrong());
+  EXPECT_THAT(judge("SELECT k / 2 + count(*) AS n FROM t GROUP BY k / 2 HAVING n > 0", ""), wrong());
+}
+
+TEST(Oracle, OtherOpenAnswersNameTheirClause) {
+  EXPECT_THAT(judge("SELECT group_concat(v) FROM t", "('d,c,b,a')"), open_at("group_concat(v)"));
+  EXPECT_THAT(judge("SELECT length(group_concat(v)) FROM t", "(6)"), wrong());
+  EXPECT_THAT(judge("SELECT DISTINCT k FROM t ORDER BY v", "(2), (1), (3)"), open_at("ORDER BY v"));
+  EXPECT_THAT(judge("SELECT DISTINCT k FROM t ORDER BY v", "(1), (3)"), wrong());
+  EXPECT_THAT(judge("SELECT date('now')", "('')"), open_at("date('now')"));
+}
+
+TEST(Oracle, GivesNoAnswerAfterAnOverflowOrPastALimit) {
+  EXPECT_THAT(judge("SELECT sum(9223372036854775807) FROM t", "(0)"), open_at("(integer overflow)"));
+  EXPECT_TRUE(Oracle(sample_database(), "SELECT * FROM t, t u", {.rows = 15}).unanswered());
+  EXPECT_TRUE(Oracle(sample_database(), "SELECT sum(a.k) FROM t a, t, t, t, t, t", {.steps = 2000}).unanswered());
+}
+
+TEST(Oracle, RefusesAnythingButOneQuery) {
+  for (const char* sql :
+       {"", "SELECT nothing FROM t", "DELETE FROM t RETURNING k", "SELECT 1; SELECT 2", "PRAGMA page_size"}) {
+    EXPECT_THROW(Oracle(sample_database(), sql), SqliteError) << sql;
+  }
+}
+
+TEST(Oracle, CutsOffOnlyATrailingOptionClause) {
+  EXPECT_EQ(without_hints("SELECT 1 option (MAXDOP 2, HASH JOIN) ; -- end"), "SELECT 1");
+  EXPECT_EQ(without_hints("SELECT option, 'OPTION (x)' FROM t"), "SELECT option, 'OPTION (x)' FROM t");
+}
+
+}  // namespace
+}  // namespace reweave::props
