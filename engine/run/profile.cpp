@@ -1,8 +1,16 @@
 #include "engine/run/profile.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace reweave::engine {
+
+bool is_skewed(std::span<const std::uint64_t> rows_by_thread) {
+  const std::uint64_t threads = rows_by_thread.size();
+  const std::uint64_t total = std::reduce(rows_by_thread.begin(), rows_by_thread.end());
+  // Nearly twice an even share, so that two threads can qualify; and enough rows for every thread to have had one.
+  return threads > 1 && total >= threads && 10 * std::ranges::max(rows_by_thread) * threads >= 18 * total;
+}
 
 Profile::Profile(const PreparedPlan& prepared) : prepared_(prepared), nodes_(prepared.plan().node_count) {
   const Branches& branches = prepared.branches();
@@ -15,15 +23,9 @@ Profile::Profile(const PreparedPlan& prepared) : prepared_(prepared), nodes_(pre
 }
 
 bool Profile::is_skewed(NodeId node) const {
-  std::uint64_t total = 0;
-  std::uint64_t most = 0;
-  for (const ThreadCounters& thread : threads(node)) {
-    total += thread.rows;
-    most = std::max(most, thread.rows);
-  }
-  const std::uint64_t count = threads(node).size();
-  // Nearly twice an even share, so that two threads can qualify; and enough rows for every thread to have had one.
-  return count > 1 && total >= count && 10 * most * count >= 18 * total;
+  std::vector<std::uint64_t> rows(threads(node).size());
+  std::ranges::transform(threads(node), rows.begin(), &ThreadCounters::rows);
+  return engine::is_skewed(rows);
 }
 
 ThreadCounters* Profile::counters_of(TaskId task, NodeId node) {

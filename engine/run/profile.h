@@ -27,6 +27,9 @@ struct alignas(64) ThreadCounters {
   friend bool operator==(const ThreadCounters&, const ThreadCounters&) = default;
 };
 
+/// Whether one thread has far more than its even share of the rows.
+bool is_skewed(std::span<const std::uint64_t> rows_by_thread);
+
 /// Counts what each thread does at each operator, for `explain --analyze`. Read it once the execution has ended.
 class Profile final : public Observer {
  public:
@@ -38,7 +41,6 @@ class Profile final : public Observer {
   /// For each producer of an exchange; empty for any other node.
   std::span<const ThreadCounters> producers(NodeId node) const { return nodes_[node].producers; }
 
-  /// Whether one thread output far more than its even share of the node's rows.
   bool is_skewed(NodeId node) const;
 
   void on_event(TaskId task, const Event& event) override;
