@@ -8,7 +8,7 @@ reweave_library(data FOLDERS data PUBLIC Boost::headers fmt::fmt)
 target_include_directories(reweave_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 reweave_library(expr FOLDERS expr PUBLIC reweave::data)
-reweave_library(storage FOLDERS storage PUBLIC reweave::data)
+reweave_library(storage FOLDERS storage PUBLIC reweave::expr)
 reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE nlohmann_json::nlohmann_json)
 reweave_library(operators FOLDERS operators PUBLIC reweave::plan)
 reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave::sync)
@@ -17,3 +17,8 @@ reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
 reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
 reweave_library(showplan FOLDERS showplan PUBLIC reweave::execution PRIVATE pugixml::pugixml)
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
+
+# At -O2, g++ vectorises only loops whose length it knows.
+foreach(target reweave_expr reweave_storage reweave_operators)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endforeach()

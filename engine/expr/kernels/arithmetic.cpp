@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "engine/data/vector_writer.h"
+#include "engine/expr/kernels/kernels.h"
+#include "engine/expr/kernels/simd.h"
+
+// These compute blindly and only notice whether any row was out of the ordinary: an overflow, a zero divisor, a NaN.
+// If so they give up, and the scalar functions, which alone know what that means, redo the batch.
+
+namespace reweave::engine {
+namespace {
+
+/// Each operation returns the result, and sets the sign bit of `trouble` for an extraordinary row.
+struct IntegerAdd {
+  std::int64_t operator()(std::int64_t a, std::int64_t b, std::int64_t& trouble) const {
+    const auto sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+    trouble |= (a ^ sum) & (b ^ sum);
+    return sum;
+  }
+};
+
+struct IntegerSubtract {
+  std::int64_t operator()(std::int64_t a, std::int64_t b, std::int64_t& trouble) const {
+    const auto difference = static_cast<std::int64_t>(static_cast<std::uint64_t>(a) - static_cast<std::uint64_t>(b));
+    trouble |= (a ^ b) & (a ^ difference);
+    return difference;
+  }
+};
+
+struct IntegerMultiply {
+  std::int64_t operator()(std::int64_t a, std::int64_t b, std::int64_t& trouble) const {
+    std::int64_t product = 0;
+    trouble |= -static_cast<std::int64_t>(__builtin_mul_overflow(a, b, &product));
+    return product;
+  }
+};
+
+template <typename Operator>
+struct IntegerDivision {
+  std::int64_t operator()(std::int64_t a, std::int64_t b, std::int64_t& trouble) const {
+    if (b != 0 && b != -1) return Operator()(a, b);
+    trouble = -1;
+    return 0;
+  }
+};
+
+template <typename Operator>
+struct Bitwise {
+  std::int64_t operator()(std::int64_t a, std::int64_t b, std::int64_t& /*trouble*/) const { return Operator()(a, b); }
+};
+
+template <typename Operator>
+struct RealOperation {
+  double operator()(double a, double b, std::int64_t& trouble) const {
+    const double result = Operator()(a, b);
+    trouble |= std::isnan(result) ? -1 : 0;
+    if constexpr (std::is_same_v<Operator, std::divides<>>) trouble |= b == 0 ? -1 : 0;
+    return result;
+  }
+};
+
+template <typename Number>
+void propagate_nulls(const Operand& operand, std::uint32_t rows, VectorWriter& writer) {
+  if (operand.nulls() == nullptr) return;
+  vectorised([rows, from = operand.nulls(), flags = writer.nulls(), values = writer.values<Number>()] {
+    for (std::size_t row = 0; row < rows; ++row) {
+      flags[row] |= from[row];
+      values[row] = from[row] != 0 ? 0 : values[row];
+    }
+  });
+}
+
+template <typename Number, typename Operation>
+std::optional<Vector> combine_operands(const Operand& left, const Operand& right, std::uint32_t rows) {
+  VectorWriter writer(left.type(), rows);
+  const auto run = [rows, out = writer.values<Number>()](auto a, auto b) {
+    return vectorised([=] {
+      std::int64_t trouble = 0;
+      for (std::size_t row = 0; row < rows; ++row) out[row] = Operation()(a[row], b[row], trouble);
+      return trouble < 0;
+    });
+  };
+  const bool troubled =
+      right.is_constant() ? run(left.vector().values<Number>(), Repeated<Number>{element_of<Number>(right.constant())})
+                          : left.with_elements<Number>([&](auto a) { return run(a, right.vector().values<Number>()); });
+  if (troubled) return std::nullopt;
+  propagate_nulls<Number>(left, rows, writer);
+  propagate_nulls<Number>(right, rows, writer);
+  return std::move(writer).finish();
+}
+
+std::optional<Vector> combine_integers(Function function, const Operand& a, const Operand& b, std::uint32_t rows) {
+  switch (function) {
+    case Function::add:
+      return combine_operands<std::int64_t, IntegerAdd>(a, b, rows);
+    case Function::subtract:
+      return combine_operands<std::int64_t, IntegerSubtract>(a, b, rows);
+    case Function::multiply:
+      return combine_operands<std::int64_t, IntegerMultiply>(a, b, rows);
+    case Function::divide:
+      return combine_operands<std::int64_t, IntegerDivision<std::divides<>>>(a, b, rows);
+    case Function::remainder:
+      return combine_operands<std::int64_t, IntegerDivision<std::modulus<>>>(a, b, rows);
+    case Function::bit_and:
+      return combine_operands<std::int64_t, Bitwise<std::bit_and<>>>(a, b, rows);
+    case Function::bit_or:
+      return combine_operands<std::int64_t, Bitwise<std::bit_or<>>>(a, b, rows);
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<Vector> combine_reals(Function function, const Operand& a, const Operand& b, std::uint32_t rows) {
+  switch (function) {
+    case Function::add:
+      return combine_operands<double, RealOperation<std::plus<>>>(a, b, rows);
+    case Function::subtract:
+      return combine_operands<double, RealOperation<std::minus<>>>(a, b, rows);
+    case Function::multiply:
+      return combine_operands<double, RealOperation<std::multiplies<>>>(a, b, rows);
+    case Function::divide:
+      return combine_operands<double, RealOperation<std::divides<>>>(a, b, rows);
+    default:
+      return std::nullopt;
+  }
+}
+
+Vector integers_to_reals(const Operand& integers, std::uint32_t rows) {
+  VectorWriter writer(Type::real, rows);
+  std::copy_n(integers.vector().values<std::int64_t>(), rows, writer.values<double>());
+  propagate_nulls<double>(integers, rows, writer);
+  return std::move(writer).finish();
+}
+
+Vector tag_values(const Vector& values) {
+  VectorWriter writer(Type::mixed, values.size());
+  if (values.type() == Type::text) {
+    for (std::uint32_t row = 0; row < values.size(); ++row) writer.set(row, values.at(row));
+  } else {
+    for (std::uint32_t row = 0; row < values.size(); ++row) writer.values<Datum>()[row] = values.at(row);
+    if (values.nulls() != nullptr) std::copy_n(values.nulls(), values.size(), writer.nulls());
+  }
+  return std::move(writer).finish();
+}
+
+}  // namespace
+
+std::optional<Vector> try_arithmetic(const ExprNode& call, Operands operands, std::uint32_t rows) {
+  if (operands.size() == 1 && !operands[0].is_constant()) {
+    if (call.function == Function::to_mixed) return tag_values(operands[0].vector());
+    if (call.function == Function::cast_real && operands[0].type() == Type::integer) {
+      return integers_to_reals(operands[0], rows);
+    }
+  }
+  if (operands.size() != 2) return std::nullopt;
+  const Operand& a = operands[0];
+  const Operand& b = operands[1];
+  if (a.type() != b.type() || (a.is_constant() && b.is_constant()) || a.is_null_constant() || b.is_null_constant()) {
+    return std::nullopt;
+  }
+  if (a.type() == Type::integer) return combine_integers(call.function, a, b, rows);
+  return a.type() == Type::real ? combine_reals(call.function, a, b, rows) : std::nullopt;
+}
+
+}  // namespace reweave::engine

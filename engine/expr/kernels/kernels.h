@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "engine/expr/kernels/operand.h"
+#include "engine/expr/node.h"
+
+// Calls applied to `rows` rows at once. There is at least one row, and an operand for each argument.
+
+namespace reweave::engine {
+
+using Operands = std::span<const Operand>;
+
+/// Uses a typed kernel where there is one, and otherwise goes row by row.
+Vector apply_call(const ExprNode& call, Operands operands, std::uint32_t rows);
+
+/// Marks the rows for which the call is true.
+void test_call(const ExprNode& call, Operands operands, std::uint32_t rows, std::uint8_t* mask);
+
+/// Marks the rows that are true.
+void test_truth(const Vector& values, std::uint8_t* mask);
+
+/// The typed kernels of arithmetic and numeric conversion. Nothing if there is none for these operands.
+std::optional<Vector> try_arithmetic(const ExprNode& call, Operands operands, std::uint32_t rows);
+
+/// The typed kernels of predicates. If there is one for these operands, it marks the true rows and this returns true.
+/// Except for IS [NOT] NULL, the call is then NULL exactly where an operand is.
+bool try_predicate(const ExprNode& call, Operands operands, std::uint32_t rows, std::uint8_t* mask);
+
+}  // namespace reweave::engine

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "engine/expr/expr.h"
+
+namespace reweave::engine {
+
+class Pattern;
+class ValueSet;
+
+struct ExprNode {
+  Expr::Kind kind = Expr::Kind::literal;
+  Type type = Type::integer;
+  Function function{};
+  Collation collation = Collation::binary;
+  /// A column's index or a parameter's slot.
+  std::uint32_t index = 0;
+  Value value;
+  std::vector<Expr> arguments;
+
+  /// Made once, where LIKE or GLOB has a literal pattern or IN has only literal candidates.
+  std::shared_ptr<const Pattern> pattern;
+  std::shared_ptr<const ValueSet> candidates;
+
+  // `Expr` works these out from the rest.
+  bool reads_columns = false;
+  bool reads_parameters = false;
+  bool may_fail = false;
+  std::uint32_t depth = 1;
+  /// Counts a shared subtree each time it is used.
+  std::uint64_t size = 1;
+  std::uint64_t hash = 0;
+};
+
+}  // namespace reweave::engine

@@ -1,0 +1,107 @@
+#include "engine/expr/scalar/scalar.h"
+
+#include <algorithm>
+
+#include "engine/data/error.h"
+#include "engine/expr/conversion.h"
+#include "engine/expr/scalar/pattern.h"
+
+namespace reweave::engine {
+namespace {
+
+Datum boolean(bool holds) { return Datum::of_integer(holds ? 1 : 0); }
+
+bool any_null(Data data) {
+  return std::any_of(data.begin(), data.end(), [](const Datum& d) { return d.is_null(); });
+}
+
+Datum find_in_list(const Datum& value, Data candidates, Collation collation) {
+  if (value.is_null()) return value;
+  for (const Datum& candidate : candidates) {
+    if (compare(value, candidate, collation) == 0) return boolean(true);
+  }
+  return any_null(candidates) ? Datum{} : boolean(false);
+}
+
+Datum match_pattern(Function function, Data arguments) {
+  if (arguments[0].kind() == Datum::Kind::blob || arguments[1].kind() == Datum::Kind::blob) return boolean(false);
+  if (any_null(arguments.subspan(2))) return {};
+  std::optional<std::string> escape;
+  if (arguments.size() == 3) escape = to_text(arguments[2]);
+  const Pattern pattern(function, to_text(arguments[0]), escape);
+  return any_null(arguments) ? Datum{} : boolean(pattern.matches(to_text(arguments[1])));
+}
+
+/// Among equals, such as 1 and 1.0, min takes the last and max the first.
+Datum extreme(Function function, Data arguments, Collation collation) {
+  Datum best = arguments[0];
+  for (const Datum& other : arguments.subspan(1)) {
+    if ((compare(best, other, collation) >= 0) == (function == Function::min)) best = other;
+  }
+  return best;
+}
+
+Datum convert_datum(Function function, const Datum& datum, std::string& scratch) {
+  switch (function) {
+    case Function::cast_integer:
+      return Datum::of_integer(to_integer(datum));
+    case Function::cast_real:
+      return Datum::of_real(to_real(datum));
+    case Function::cast_numeric:
+      return to_numeric(datum);
+    case Function::cast_text:
+      return Datum::of_text(bytes_of(datum, scratch));
+    case Function::cast_blob:
+      return Datum::of_blob(bytes_of(datum, scratch));
+    case Function::numeric_affinity:
+      return with_numeric_affinity(datum);
+    case Function::text_affinity:
+      return datum.is_number() ? Datum::of_text(bytes_of(datum, scratch)) : datum;
+    default:
+      return datum;
+  }
+}
+
+}  // namespace
+
+std::string_view bytes_of(const Datum& datum, std::string& buffer) {
+  if (datum.has_bytes()) return datum.bytes();
+  buffer = to_text(datum);
+  return buffer;
+}
+
+void throw_overflow() { throw Error(ErrorKind::overflow, "integer overflow"); }
+
+Datum apply_scalar(Function function, Data arguments, Collation collation, std::string& scratch) {
+  using enum Function;
+  if (any_null(arguments) && is_strict(function)) return {};
+  if (function >= date) return apply_temporal(function, arguments, scratch);
+  if (function >= type_of || function == concat) return apply_textual(function, arguments, scratch);
+  if (function >= abs || function <= shift_right) return apply_numeric(function, arguments);
+  if (function >= cast_integer) return convert_datum(function, arguments[0], scratch);
+  if (is_comparison(function)) {
+    return boolean(order_satisfies(function, compare(arguments[0], arguments[1], collation)));
+  }
+  switch (function) {
+    case is_null:
+    case is_not_null:
+      return boolean(arguments[0].is_null() == (function == is_null));
+    case in_list:
+      return find_in_list(arguments[0], arguments.subspan(1), collation);
+    case like:
+    case glob:
+      return match_pattern(function, arguments);
+    case logical_not:
+    case truth:
+      return boolean(is_true(arguments[0]) == (function == truth));
+    case nullif:
+      return compare(arguments[0], arguments[1], collation) == 0 ? Datum{} : arguments[0];
+    case min:
+    case max:
+      return extreme(function, arguments, collation);
+    default:
+      throw_internal_error("a function that skips arguments is not applied to all of them");
+  }
+}
+
+}  // namespace reweave::engine

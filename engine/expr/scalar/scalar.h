@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "engine/data/datum.h"
+#include "engine/expr/function.h"
+
+// The meaning of each function for one row of any values. The kernels are quicker ways to the same results.
+// A result's bytes lie in an argument, in `scratch` or in static memory.
+
+namespace reweave::engine {
+
+using Data = std::span<const Datum>;
+
+/// Any function but AND, OR, CASE and coalesce, whose arguments are not all evaluated.
+Datum apply_scalar(Function function, Data arguments, Collation collation, std::string& scratch);
+
+// The parts of `apply_scalar`, which has already dealt with a strict function's NULLs.
+Datum apply_numeric(Function function, Data arguments);
+Datum apply_textual(Function function, Data arguments, std::string& scratch);
+Datum apply_temporal(Function function, Data arguments, std::string& scratch);
+
+/// Whether `comparison` holds for two values whose `compare` gave `order`.
+constexpr bool order_satisfies(Function comparison, int order) {
+  using enum Function;
+  if (order == 0)
+    return comparison == equal || comparison == is || comparison == less_equal || comparison == greater_equal;
+  if (comparison == not_equal || comparison == is_not) return true;
+  return order < 0 ? comparison == less || comparison == less_equal
+                   : comparison == greater || comparison == greater_equal;
+}
+
+/// The bytes of a text or a BLOB, or a number's text, which is put in `buffer`.
+std::string_view bytes_of(const Datum& datum, std::string& buffer);
+
+[[noreturn]] void throw_overflow();
+
+}  // namespace reweave::engine

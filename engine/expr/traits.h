@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "engine/expr/function.h"
+
+namespace reweave::engine {
+
+/// How SQL writes a call.
+enum class Notation { infix, prefix, postfix, cast, sql_function, special };
+
+/// The type of a call's result.
+enum class Result {
+  integer,
+  real,
+  text,
+  mixed,
+  arithmetic,   ///< Real if any argument is, integer if all are, and otherwise mixed.
+  magnitude,    ///< Integer or mixed as the argument is, and otherwise real.
+  an_argument,  ///< The type that its possible results share.
+  first_argument,
+  text_or_blob,       ///< Text, unless the first argument is mixed.
+  text_or_unchanged,  ///< Text, unless it may return a first argument that is not.
+};
+
+struct FunctionTraits {
+  Function function;
+  std::string_view name;
+  Notation notation;
+  std::string_view symbol;
+  std::size_t fewest_arguments;
+  std::size_t most_arguments;
+  Result result;
+  bool strict = false;
+};
+
+const FunctionTraits& traits_of(Function function);
+
+}  // namespace reweave::engine
