@@ -10,6 +10,8 @@ struct sqlite3;
 
 namespace reweave::engine {
 
+class SqliteConnection;
+
 /// The tables and views of a SQLite database. Its factories throw `bad_input`, naming the file and the cause.
 class SqliteCatalog final : public Catalog {
  public:
@@ -25,21 +27,33 @@ class SqliteCatalog final : public Catalog {
   static std::unique_ptr<SqliteCatalog> over(sqlite3* connection);
 
   /// A connection that sees the same snapshot, for an oracle. Using it counts as a call on the catalog.
-  sqlite3* connection() const { return connection_.get(); }
+  sqlite3* connection() const;
 
-  /// Forgets all that was loaded. Tables found before must load nothing more.
-  void invalidate() { forget(); }
+  /// Forgets all that was loaded, and the layout's partitions. Tables found before must load nothing more.
+  void invalidate();
 
   std::vector<std::string> names() override;
 
-  SqliteCatalog(std::shared_ptr<sqlite3> connection, std::string origin);
+  explicit SqliteCatalog(std::shared_ptr<const SqliteConnection> connection);
 
  private:
+  struct Object {
+    enum class Kind { table, virtual_table, view };
+
+    Kind kind;
+    std::string name;
+    /// The SELECT of a view.
+    std::string sql;
+  };
+
+  const std::vector<Object>& objects();
+  const Object* find_object(std::string_view name);
+
   std::shared_ptr<TableStore> open_table(std::string_view name) override;
   std::optional<ViewSchema> open_view(std::string_view name) override;
 
-  std::shared_ptr<sqlite3> connection_;
-  std::string origin_;
+  std::shared_ptr<const SqliteConnection> connection_;
+  std::optional<std::vector<Object>> objects_;
 };
 
 }  // namespace reweave::engine

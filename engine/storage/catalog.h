@@ -48,21 +48,20 @@ class Catalog {
   virtual std::shared_ptr<TableStore> open_table(std::string_view name) = 0;
   virtual std::optional<ViewSchema> open_view(std::string_view name) = 0;
 
-  /// Drops all that was loaded.
+  /// Drops all that was loaded, and the layout's partitions.
   void forget();
 
  private:
   struct Entry {
     std::shared_ptr<TableStore> store;
-    std::optional<Partitioning> partitioning;
     std::shared_ptr<const Table> table;
   };
 
-  Entry& entry_of(std::string_view name);
-  void apply_partitions();
+  Entry* entry_of(std::string_view name);
 
   Layout layout_;
-  bool partitions_applied_ = true;
+  // These are keyed by names in lower case.
+  std::map<std::string, Partitioning> partitionings_;
   std::map<std::string, Entry> tables_;
   std::map<std::string, std::shared_ptr<const ViewSchema>> views_;
   std::shared_ptr<LoadTimer> timer_ = std::make_shared<LoadTimer>();

@@ -10,6 +10,8 @@
 
 namespace reweave::engine {
 
+class ColumnWriter;
+
 /// Describes a table that needs no SQLite, for tests, demonstrations and benchmarks:
 ///
 ///     TableBuilder("t", 1000).integers("k", [](std::uint32_t row) { return row % 7; }).index("t_k", {"k"}).build()
@@ -39,9 +41,10 @@ class TableBuilder {
 
  private:
   friend class MemoryCatalog;
-  class Source;
-  using Fill = std::function<void(class ColumnWriter&)>;
+  using Fill = std::function<void(ColumnWriter&)>;
 
+  template <typename AppendRow>
+  TableBuilder& add(ColumnSchema schema, AppendRow append_row);
   std::vector<SortKey> ascending_keys(const std::vector<std::string>& columns) const;
   std::shared_ptr<TableStore> make_store() const;
 

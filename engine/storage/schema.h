@@ -9,6 +9,9 @@
 
 namespace reweave::engine {
 
+/// What a hidden rowid is called when columns have taken all three of its names.
+inline constexpr std::string_view unnameable_rowid = "(rowid)";
+
 struct ColumnSchema {
   std::string name;
   Affinity affinity = Affinity::blob;

@@ -68,6 +68,9 @@ class Table {
   /// Loads.
   const ColumnStatistics& statistics(ColumnIndex column) const;
 
+  /// Loads. The column's values in up to 1,024 scattered rows, which are the same rows for every column.
+  const Vector& sample(ColumnIndex column) const;
+
   /// Loads all that a scan of `columns` along `key` needs, building the index if this is its first use.
   void prepare(PathKey key, std::span<const ColumnIndex> columns) const;
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/import/connection.h"
+#include "engine/storage/table_store.h"
+
+namespace reweave::engine {
+
+/// Reads the schema and counts the rows of an ordinary table. The store reads columns when it is asked for them.
+std::shared_ptr<TableStore> import_table(std::shared_ptr<const SqliteConnection> connection, const std::string& name);
+
+}  // namespace reweave::engine

@@ -1,0 +1,154 @@
+#include "engine/import/script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "engine/data/collation.h"
+#include "engine/data/error.h"
+
+namespace reweave::engine {
+namespace {
+
+/// What follows the first `end` at or after `from`, or nothing.
+std::string_view after_next(std::string_view text, std::string_view end, std::size_t from) {
+  const std::size_t at = text.find(end, from);
+  return text.substr(at == std::string_view::npos ? text.size() : at + end.size());
+}
+
+/// Other pragmas tune a file, or would change what queries mean to the oracle.
+bool shapes_the_data(std::string_view pragma) {
+  constexpr std::string_view pragmas[] = {"foreign_keys",       "defer_foreign_keys",       "recursive_triggers",
+                                          "legacy_alter_table", "ignore_check_constraints", "writable_schema"};
+  return std::any_of(std::begin(pragmas), std::end(pragmas), [&](auto name) { return same_name(name, pragma); });
+}
+
+int authorise(void* /*unused*/, int action, const char* first, const char* second, const char* /*database*/,
+              const char* /*trigger*/) {
+  if (action == SQLITE_PRAGMA) return shapes_the_data(first) ? SQLITE_OK : SQLITE_IGNORE;
+  const bool loads_code = action == SQLITE_FUNCTION && same_name(second, "load_extension");
+  return action == SQLITE_ATTACH || loads_code ? SQLITE_DENY : SQLITE_OK;
+}
+
+std::string from_utf16(const SqliteConnection& connection, std::string_view marked) {
+  sqlite3_stmt* prepared = nullptr;
+  sqlite3_prepare_v2(connection.handle(), "SELECT ?", -1, &prepared, nullptr);
+  const StatementHandle echo(prepared, sqlite3_finalize);
+  if (sqlite3_bind_text64(prepared, 1, marked.data(), marked.size() / 2 * 2, SQLITE_STATIC, SQLITE_UTF16) !=
+          SQLITE_OK ||
+      sqlite3_step(prepared) != SQLITE_ROW) {
+    connection.fail();
+  }
+  const auto* text = reinterpret_cast<const char*>(sqlite3_column_text(prepared, 0));
+  return {text, static_cast<std::size_t>(sqlite3_column_bytes(prepared, 0))};
+}
+
+std::string decode_script(const SqliteConnection& connection, std::string_view bytes) {
+  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+  if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
+  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  std::string text = is_utf16 ? from_utf16(connection, bytes) : std::string(bytes);
+  if (text.find('\0') != std::string::npos) {
+    throw Error(ErrorKind::bad_input, connection.origin() +
+                                          ": neither a SQLite database nor a SQL script: it holds a " +
+                                          "NUL byte, so it may be compressed, encrypted or damaged");
+  }
+  // Where lines end in CR alone, SQLite would take all that follows `--` for a comment.
+  if (text.find('\n') == std::string::npos || text.ends_with('\r')) {
+    for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+      if (text[at + 1] != '\n') text[at] = '\n';
+    }
+  }
+  return text;
+}
+
+class ScriptRunner {
+ public:
+  ScriptRunner(const SqliteConnection& connection, std::string text)
+      : connection_(connection), text_(std::move(text)) {}
+
+  void run() const {
+    for (std::string_view rest = skip_blanks(text_); !rest.empty(); rest = skip_blanks(rest)) {
+      if (rest.starts_with('.')) refuse(rest.data(), "a command of the sqlite3 shell is not SQL");
+      sqlite3_stmt* prepared = nullptr;
+      const char* tail = nullptr;
+      if (sqlite3_prepare_v2(connection_.handle(), rest.data(), -1, &prepared, &tail) != SQLITE_OK) {
+        fail(rest.data() + std::max(sqlite3_error_offset(connection_.handle()), 0));
+      }
+      const StatementHandle statement(prepared, sqlite3_finalize);
+      const std::string_view sql(rest.data(), tail);
+      if (statement && has_effect(prepared, sql)) step_to_end(prepared, sql);
+      rest.remove_prefix(sql.size());
+    }
+  }
+
+ private:
+  /// No one would see the rows of a query, and a database in memory has no file to vacuum.
+  static bool has_effect(sqlite3_stmt* statement, std::string_view sql) {
+    const bool is_query = sqlite3_stmt_readonly(statement) != 0 && sqlite3_column_count(statement) > 0;
+    return !is_query && !same_name(sql.substr(0, sql.find(';')), "vacuum");
+  }
+
+  void step_to_end(sqlite3_stmt* statement, std::string_view sql) const {
+    int code = SQLITE_ROW;
+    while (code == SQLITE_ROW) code = sqlite3_step(statement);
+    if (code != SQLITE_DONE) fail(sql.data());
+  }
+
+  std::string place_of(const char* position) const {
+    return fmt::format("{}: line {}", connection_.origin(), std::count(text_.data(), position, '\n') + 1);
+  }
+
+  [[noreturn]] void refuse(const char* position, std::string_view cause) const {
+    throw Error(ErrorKind::bad_input, fmt::format("{}: {}", place_of(position), cause));
+  }
+
+  [[noreturn]] void fail(const char* position) const {
+    const int code = sqlite3_errcode(connection_.handle());
+    if (code == SQLITE_AUTH) refuse(position, "a script may not attach or write files");
+    if (code == SQLITE_FULL) refuse(position, "a script may make at most 4 GiB of data; use a database file");
+    connection_.fail(place_of(position));
+  }
+
+  const SqliteConnection& connection_;
+  std::string text_;
+};
+
+}  // namespace
+
+SqliteConnection run_script(std::string_view script, std::string origin) {
+  SqliteConnection connection = SqliteConnection::in_memory(std::move(origin));
+  connection.execute("PRAGMA temp_store = MEMORY; PRAGMA max_page_count = 1048576");
+  sqlite3_set_authorizer(connection.handle(), authorise, nullptr);
+  ScriptRunner(connection, decode_script(connection, script)).run();
+  sqlite3_set_authorizer(connection.handle(), nullptr, nullptr);
+  return connection;
+}
+
+std::string_view skip_blanks(std::string_view sql) {
+  while (true) {
+    sql.remove_prefix(std::min(sql.find_first_not_of(" \t\r\n\f"), sql.size()));
+    if (!sql.starts_with("--") && !sql.starts_with("/*")) return sql;
+    sql = after_next(sql, sql.starts_with("--") ? "\n" : "*/", 2);
+  }
+}
+
+std::string_view select_of_view(std::string_view create_view) {
+  const auto is_in_word = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 || byte == '_' || byte == '$' || byte >= 0x80;
+  };
+  // AS is reserved, so the first one outside quotes is the one.
+  for (std::string_view rest = skip_blanks(create_view); !rest.empty(); rest = skip_blanks(rest)) {
+    if (std::string_view("'\"`[").find(rest[0]) != std::string_view::npos) {
+      rest = after_next(rest, rest[0] == '[' ? "]" : rest.substr(0, 1), 1);
+      continue;
+    }
+    const std::string_view word(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_in_word));
+    rest.remove_prefix(std::max<std::size_t>(word.size(), 1));
+    if (same_name(word, "as")) return skip_blanks(rest);
+  }
+  return {};
+}
+
+}  // namespace reweave::engine
