@@ -51,6 +51,8 @@ class SqliteRows {
  public:
   SqliteRows(const SqliteConnection& connection, const std::string& sql);
 
+  sqlite3_stmt* handle() const { return statement_.get(); }
+
   /// Steps to the next row, if there is one.
   bool next();
 

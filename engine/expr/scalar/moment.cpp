@@ -27,7 +27,7 @@ constexpr std::int64_t ms_per_minute = 60'000;
 }
 
 std::int64_t ms_of(const TimeOfDay& time) {
-  return (time.hour * 60 + time.minute) * ms_per_minute + static_cast<std::int64_t>(time.second * 1000);
+  return (time.hour * 60 + time.minute) * ms_per_minute + static_cast<std::int64_t>(time.second * 1000 + 0.5);
 }
 
 bool is_julian_day(double number) { return number >= 0 && number < 5'373'484.5; }
@@ -131,13 +131,13 @@ std::optional<double> number_in(const Datum& value) {
 }  // namespace
 
 // This and `date` use the calendar formulas of Meeus, "Astronomical Algorithms", chapter 7, as SQLite does.
-std::int64_t julian_ms_of(const CivilDate& date) {
+std::int64_t julian_ms_of(const CivilDate& date, const TimeOfDay& time) {
   const int year = date.month <= 2 ? date.year - 1 : date.year;
   const int month = date.month <= 2 ? date.month + 12 : date.month;
   const int century = year / 100;
   const std::int64_t day =
       36525 * (year + 4716) / 100 + 306001 * (month + 1) / 10000 + date.day + 2 - century + century / 4 - 1524;
-  return day * ms_per_day - ms_per_day / 2;
+  return day * ms_per_day - ms_per_day / 2 + ms_of(time);
 }
 
 CivilDate Moment::date() const {
@@ -189,8 +189,12 @@ bool Moment::read(const Datum& value) {
     if (date && reader.at_end()) return set(*date, {});
     if (const std::optional<ZonedTime> zoned = (date ? reader : IsoReader(text)).time()) {
       if (!set(date.value_or(CivilDate{}), zoned->time)) return false;
-      if (!date) written_date_.reset();
-      return zoned->zone_minutes == 0 || set(julian_ms_ - zoned->zone_minutes * ms_per_minute);
+      if (zoned->zone_minutes != 0) set(julian_ms_ - zoned->zone_minutes * ms_per_minute);
+      if (!date) {
+        written_date_.reset();
+        bare_time_ = zoned->time;
+      }
+      return true;
     }
     if (same_name(text, "now")) refuse_clock("now");
   }
@@ -202,6 +206,8 @@ bool Moment::modify(std::string_view modifier) {
   constexpr std::string_view start_prefix = "start of ";
   constexpr std::string_view weekday_prefix = "weekday ";
   if (modifier == "localtime" || modifier == "utc") refuse_clock(modifier);
+  if (bare_time_ && (modifier.starts_with(start_prefix) || modifier.starts_with(weekday_prefix))) set({}, *bare_time_);
+  bare_time_.reset();
   if (modifier.starts_with(start_prefix)) return start_of(modifier.substr(start_prefix.size()));
   if (modifier.starts_with(weekday_prefix)) return advance_to_weekday(modifier.substr(weekday_prefix.size()));
   return (modifier.starts_with('+') || modifier.starts_with('-') ||
@@ -266,7 +272,7 @@ bool Moment::add_units(double count, std::string_view unit) {
 
 bool Moment::set(const CivilDate& date, const TimeOfDay& time) {
   if (date.year < -4713 || date.year > 9999) return false;
-  julian_ms_ = julian_ms_of(date) + ms_of(time);
+  julian_ms_ = julian_ms_of(date, time);
   written_date_ = date;
   written_time_ = time;
   return true;

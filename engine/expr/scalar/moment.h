@@ -25,8 +25,8 @@ struct TimeOfDay {
   double second = 0;
 };
 
-/// Midnight at the start of `date`, in Julian milliseconds. The day may run past the end of its month.
-std::int64_t julian_ms_of(const CivilDate& date);
+/// In Julian milliseconds. The day may run past the end of its month.
+std::int64_t julian_ms_of(const CivilDate& date, const TimeOfDay& time);
 
 /// An argument of SQLite's date functions. As there, fields stay as written, even February 31, until a modifier moves
 /// it. What needs the clock or the time zone ('now', 'localtime' and 'utc') throws `unsupported`.
@@ -59,6 +59,8 @@ class Moment {
   std::int64_t julian_ms_ = 0;
   std::optional<CivilDate> written_date_;
   std::optional<TimeOfDay> written_time_;
+  /// A time that came with no date. A first modifier that aligns to the calendar ignores its zone.
+  std::optional<TimeOfDay> bare_time_;
 };
 
 }  // namespace reweave::engine

@@ -25,7 +25,7 @@ std::int64_t unix_seconds(const Moment& moment) { return moment.julian_ms() / 10
 
 /// From 0.
 std::int64_t day_of_year(const Moment& moment) {
-  return (julian_ms_of(moment.date()) - julian_ms_of({moment.date().year, 1, 1})) / ms_per_day;
+  return (moment.julian_ms() - julian_ms_of({moment.date().year, 1, 1}, moment.time()) + ms_per_day / 2) / ms_per_day;
 }
 
 /// Returns whether strftime knows the field.
