@@ -14,6 +14,8 @@ reweave_library(operators FOLDERS operators PUBLIC reweave::plan)
 reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave::sync)
 reweave_library(sql FOLDERS sql PUBLIC reweave::plan)
 reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
+# g++ 12 raises this falsely wherever a boost::container::small_vector is moved.
+target_compile_options(reweave_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
 reweave_library(showplan FOLDERS showplan PUBLIC reweave::execution PRIVATE pugixml::pugixml)
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)

@@ -3,12 +3,10 @@
 #include <string>
 #include <string_view>
 
+#include "engine/plan/names.h"
 #include "engine/plan/plan.h"
 
 namespace reweave::engine {
-
-std::string_view name_of(JoinKind kind);
-std::string_view name_of(Routing routing);
 
 /// In SQL Server's words, such as "Clustered Index Scan", "Hash Match" or "Repartition Streams".
 std::string_view operator_name(const PlanNode& node);

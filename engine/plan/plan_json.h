@@ -8,6 +8,8 @@
 
 namespace reweave::engine {
 
+inline constexpr int plan_format_version = 1;
+
 /// The plan as indented JSON, which a person can edit.
 std::string plan_to_json(const Plan& plan);
 

@@ -26,7 +26,18 @@ struct Properties {
   std::vector<Value> boundaries;
   /// For each column, the first column that compares equal to it in every row.
   std::vector<ColumnIndex> first_equal;
+
+  bool is_keyed() const { return distribution == Distribution::hashed || distribution == Distribution::ranged; }
+  bool are_equal(ColumnIndex a, ColumnIndex b) const { return first_equal[a] == first_equal[b]; }
 };
+
+/// Whether several threads share the work of one of the node's inputs.
+bool is_input_parallel(const PlanNode& node, std::size_t input, bool node_is_parallel);
+
+/// The collation that compares values of `type` as `collation` does, and is binary if it can be.
+constexpr Collation effective_collation(Collation collation, Type type) {
+  return type == Type::integer || type == Type::real ? Collation::binary : collation;
+}
 
 /// The properties of every node, by id, from the plan alone. Its positions must be in range, as in any valid plan.
 std::vector<Properties> derive_properties(const Plan& plan);

@@ -13,6 +13,8 @@ struct Alternative {
   std::string_view name;
   /// The estimated time of the part of the plan being decided, in rows' worth of work, if the rest is chosen by cost.
   double cost = 0;
+  /// How often a random plan should take it, relative to the others.
+  std::uint32_t weight = 1;
 };
 
 /// Makes the planner's decisions. Whatever it picks, the plan is valid and gives the query's answer.
