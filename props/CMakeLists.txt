@@ -12,3 +12,12 @@ reweave_library(harness FOLDERS harness trace PUBLIC reweave::reference reweave:
 
 reweave_library(machines FOLDERS machines PUBLIC reweave::reference reweave::execution reweave::sim)
 reweave_library(demos FOLDERS demos PUBLIC reweave::harness)
+
+file(GLOB_RECURSE engine_files CONFIGURE_DEPENDS ../engine/*.cpp ../engine/*.h)
+add_custom_command(
+  OUTPUT known_probes.cpp
+  COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/engine -DOUTPUT=known_probes.cpp -P
+          ${PROJECT_SOURCE_DIR}/cmake/list_probes.cmake
+  DEPENDS ${engine_files} ${PROJECT_SOURCE_DIR}/cmake/list_probes.cmake
+  VERBATIM)
+target_sources(reweave_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/known_probes.cpp)
