@@ -98,8 +98,6 @@ Vector VectorBuilder::take() {
   return rows;
 }
 
-std::size_t VectorBuilder::allocated_bytes() const {
-  return capacity_ * (element_size(type_) + 1) + (arena_ ? arena_->allocated_bytes() : 0);
-}
+std::size_t VectorBuilder::allocated_bytes() const { return capacity_ * (element_size(type_) + 1) + heap_bytes(); }
 
 }  // namespace reweave::engine

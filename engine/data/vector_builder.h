@@ -34,6 +34,9 @@ class VectorBuilder {
 
   std::size_t allocated_bytes() const;
 
+  /// The part of that which holds the bytes of strings.
+  std::size_t heap_bytes() const { return arena_ ? arena_->allocated_bytes() : 0; }
+
  private:
   template <typename RowOf>
   void append_rows(const Vector& source, std::uint32_t count, RowOf row_of);

@@ -26,6 +26,8 @@ std::uint64_t rough_code(const Datum& datum, Collation collation) {
 
 }  // namespace
 
+std::uint64_t rough_order_code(const Datum& datum, Collation collation) { return rough_code(datum, collation); }
+
 void write_order_codes(const Vector& column, const SortKey& key, std::uint64_t* codes) {
   const std::uint64_t flip = key.descending ? UINT64_MAX : 0;
   const std::uint32_t rows = column.size();

@@ -37,6 +37,9 @@ inline std::uint64_t order_code(std::string_view bytes) {
   return word | std::min<std::size_t>(bytes.size(), bytes_per_code + 1);
 }
 
+/// A code for a value of any type. Values that differ may share it.
+std::uint64_t rough_order_code(const Datum& datum, Collation collation);
+
 /// Writes a code for each row, such that a row with a lower code comes earlier under `key`. Equal codes prove nothing.
 void write_order_codes(const Vector& column, const SortKey& key, std::uint64_t* codes);
 

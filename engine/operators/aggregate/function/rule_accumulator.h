@@ -1,0 +1,161 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/data/vector_writer.h"
+#include "engine/operators/aggregate/function/accumulator.h"
+
+namespace reweave::engine {
+
+/// As `VectorWriter::set` for a row's first write, but a number costs no call.
+inline void write_cell(VectorWriter& writer, Type type, std::uint32_t row, const Datum& datum) {
+  if (type == Type::integer && datum.kind() == Datum::Kind::integer) {
+    writer.values<std::int64_t>()[row] = datum.integer();
+  } else if (type == Type::real && datum.kind() == Datum::Kind::real) {
+    writer.values<double>()[row] = datum.real();
+  } else {
+    writer.set(row, datum);
+  }
+}
+
+/// The accumulator for a `Rule`, which says what one function does to one state:
+/// - `State`, whose default value stands for no rows;
+/// - `with_adder(arguments, action)` calls `action` with a function that adds a row to a state;
+/// - `combine(state, later)` takes in a state of rows that come later;
+/// - `save(state)` gives an array of data for the state columns, and `load(columns, row)` reads them back;
+/// - `result(state)`;
+/// - `heap_bytes(state)`, only if a state can own memory.
+template <typename Rule>
+class RuleAccumulator final : public Accumulator {
+ public:
+  RuleAccumulator(const AggregateCall& call, Rule rule) : call_(call), rule_(rule) {}
+
+  void grow(std::uint32_t groups, std::uint32_t capacity) override {
+    if (groups > states_.capacity()) states_.reserve(capacity);
+    states_.resize(groups);
+  }
+
+  void forget(std::uint32_t count) override {
+    states_.erase(states_.begin(), states_.begin() + count);
+    forgotten_ += count;
+    heap_bytes_ = 0;
+    if constexpr (owns_memory) {
+      for (const State& state : states_) heap_bytes_ += Rule::heap_bytes(state);
+    }
+  }
+
+  void add(std::span<const Vector> arguments, const Grouping& grouping) override {
+    rule_.with_adder(arguments, [this, &grouping](auto add_row) { this->update(grouping, add_row); });
+  }
+
+  void merge(std::span<const Vector> states, const Grouping& grouping) override {
+    update(grouping, [&](State& state, std::size_t row) {
+      rule_.combine(state, rule_.load(states, static_cast<std::uint32_t>(row)));
+    });
+  }
+
+  Vector results(std::uint32_t first, std::uint32_t count) const override {
+    const Type type = result_type(call_.function, call_.argument_types);
+    VectorWriter writer(type, count);
+    for (std::uint32_t i = 0; i < count; ++i) write_cell(writer, type, i, rule_.result(states_[first + i]));
+    return std::move(writer).finish();
+  }
+
+  void append_states(std::uint32_t first, std::uint32_t count, std::vector<Vector>& columns) const override {
+    const std::vector<Type> types = state_types(call_.function, call_.argument_types);
+    for (std::size_t column = 0; column < types.size(); ++column) {
+      const Type type = types[column];
+      VectorWriter writer(type, count);
+      for (std::uint32_t i = 0; i < count; ++i) write_cell(writer, type, i, rule_.save(states_[first + i])[column]);
+      columns.push_back(std::move(writer).finish());
+    }
+  }
+
+  Vector slide(std::span<const GroupRange> ranges) override {
+    const Type type = result_type(call_.function, call_.argument_types);
+    VectorWriter writer(type, static_cast<std::uint32_t>(ranges.size()));
+    for (std::uint32_t i = 0; i < ranges.size(); ++i) {
+      slide_to(ranges[i]);
+      if (ranges[i].first == back_range_.first) {
+        write_cell(writer, type, i, rule_.result(back_));
+        continue;
+      }
+      State whole = state_of(ranges[i].first);
+      rule_.combine(whole, back_);
+      write_cell(writer, type, i, rule_.result(whole));
+    }
+    return std::move(writer).finish();
+  }
+
+  std::uint64_t bytes_per_group() const override { return sizeof(State); }
+  std::uint64_t bytes() const override { return states_.size() * sizeof(State) + heap_bytes_; }
+
+ private:
+  using State = typename Rule::State;
+  static constexpr bool owns_memory = requires(const State& state) { Rule::heap_bytes(state); };
+
+  template <typename Change>
+  void update(const Grouping& grouping, Change change) {
+    if constexpr (owns_memory) {
+      for_each_row(grouping, [&](State& state, std::size_t row) {
+        const std::uint64_t before = Rule::heap_bytes(state);
+        change(state, row);
+        heap_bytes_ += Rule::heap_bytes(state) - before;
+      });
+    } else {
+      for_each_row(grouping, change);
+    }
+  }
+
+  template <typename Change>
+  void for_each_row(const Grouping& grouping, Change change) {
+    State* states = states_.data();
+    if (const auto* each = std::get_if<Selection>(&grouping)) {
+      const Selection groups = *each;
+      for (std::size_t row = 0; row < groups.size(); ++row) change(states[groups[row]], row);
+      return;
+    }
+    const auto [first_group, bounds] = std::get<Runs>(grouping);
+    for (std::size_t run = 0; run + 1 < bounds.size(); ++run) {
+      // A local state stays in registers.
+      State state = std::move(states[first_group + run]);
+      for (std::size_t row = bounds[run], end = bounds[run + 1]; row < end; ++row) change(state, row);
+      states[first_group + run] = std::move(state);
+    }
+  }
+
+  State& state_of(std::uint64_t group) { return states_[group - forgotten_]; }
+
+  /// A queue made of two stacks. `back_` combines the groups of `back_range_`; each state from the range's start up to
+  /// those combines its own group and the rest before them. So no function needs an inverse.
+  void slide_to(GroupRange range) {
+    if (range.first >= back_range_.end) {
+      back_ = State();
+      back_range_ = {.first = range.first, .end = range.first};
+    } else if (range.first > back_range_.first) {
+      for (std::uint64_t group = back_range_.end - 1; group > range.first; --group) {
+        rule_.combine(state_of(group - 1), state_of(group));
+      }
+      back_ = State();
+      back_range_.first = back_range_.end;
+    }
+    for (; back_range_.end < range.end; ++back_range_.end) rule_.combine(back_, state_of(back_range_.end));
+  }
+
+  const AggregateCall& call_;
+  Rule rule_;
+  std::vector<State> states_;
+  std::uint64_t heap_bytes_ = 0;
+  std::uint64_t forgotten_ = 0;
+  State back_{};
+  GroupRange back_range_;
+};
+
+template <typename Rule>
+std::unique_ptr<Accumulator> accumulate_by(const AggregateCall& call, Rule rule) {
+  return std::make_unique<RuleAccumulator<Rule>>(call, rule);
+}
+
+}  // namespace reweave::engine
