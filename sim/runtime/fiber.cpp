@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <cerrno>
+#include <cstdlib>
 
 namespace reweave::sim {
 namespace {
@@ -90,6 +91,12 @@ void FiberPool::release(Fiber& fiber) {
   fiber.in_use_ = false;
   // To ThreadSanitizer a fiber is one thread, so two jobs on it would never race.
   if (!has_tsan()) released_.push_back(&fiber);
+}
+
+void FiberPool::bail_out() {
+  running_->in_use_ = true;
+  switch_to(host_);
+  std::abort();
 }
 
 void FiberPool::restart(Fiber& fiber, std::size_t index) {

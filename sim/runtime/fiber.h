@@ -44,6 +44,9 @@ class FiberPool {
   /// The fiber's job is done, though it may still be the one running.
   void release(Fiber& fiber);
 
+  /// Goes back to the host for good: the running fiber will be abandoned, even if it was released.
+  [[noreturn]] void bail_out();
+
   /// Suspends the running fiber. Inlined, because each return that follows a switch is mispredicted.
   [[gnu::always_inline]] void switch_to(Fiber& target) {
     const ExceptionState exceptions = *exceptions_;

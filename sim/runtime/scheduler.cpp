@@ -1,7 +1,6 @@
 #include "sim/runtime/scheduler.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <exception>
 #include <limits>
 #include <typeinfo>
@@ -223,14 +222,12 @@ void Scheduler::note_idle() {
 
 void Scheduler::fail(FailureKind kind, std::string message, Site site) {
   failure_ = Failure{.kind = kind, .message = std::move(message), .site = site};
-  fibers_.switch_to(fibers_.host());
-  std::abort();
+  fibers_.bail_out();
 }
 
 void Scheduler::stop() {
   stopped_ = true;
-  fibers_.switch_to(fibers_.host());
-  std::abort();
+  fibers_.bail_out();
 }
 
 Outcome Scheduler::conclude() {

@@ -11,7 +11,8 @@ namespace reweave::sim {
 namespace {
 
 /// Schedules kinds of access rather than threads. A kind is an operation on one object, at one line, by threads that
-/// run the same callable; so a hundred like threads compete as one. Taking a lock both reads and writes it.
+/// run the same callable; so a hundred like threads compete as one. Taking a lock, waiting and notifying both read and
+/// write.
 ///
 /// Each run aims at a few pairs of a reading kind and a writing kind, favouring those seen least: the read is held
 /// back until that write is the object's latest, and then other writes are held back until the read has happened.
@@ -96,7 +97,7 @@ class ReadsFrom final : public Sampler {
   }
 
   KindId kind_of(const RunState& state, const TaskState& task) {
-    if (!is_access(task)) return no_kind;
+    if (!is_access(task) && task.op < Op::wait) return no_kind;
     const std::uint64_t object = state.objects[contested(task)].key;
     // The role's address only tells kinds apart. They are numbered in order of discovery, which a seed decides.
     const std::uint64_t key = mix(mix(mix(object, reinterpret_cast<std::uintptr_t>(task.role)), task.site.line),

@@ -1,0 +1,3 @@
+find_package(fmt REQUIRED)
+
+reweave_program(sim_bench FOLDERS sim ../tests/sim/bugs LINK reweave::sim fmt::fmt)
