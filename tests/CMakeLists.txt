@@ -15,13 +15,16 @@ reweave_tests(sim FOLDERS sim LINK reweave::sim)
 
 # A project of its own builds against an install, as a user's would.
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+if(REWEAVE_SANITIZE)
+  set(sanitizer_flag -fsanitize=${REWEAVE_SANITIZE})
+endif()
 add_test(NAME Install.Sim COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix} --component sim)
 add_test(
   NAME Install.QueueExample
   COMMAND
     ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOURCE_DIR}/examples/queue ${CMAKE_CURRENT_BINARY_DIR}/queue_example
     --build-generator ${CMAKE_GENERATOR} --build-options -DCMAKE_PREFIX_PATH=${prefix}
-    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=$<$<BOOL:${REWEAVE_SANITIZE}>:-fsanitize=${REWEAVE_SANITIZE}>
+    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${sanitizer_flag}
     --test-command queue_check)
 set_tests_properties(Install.Sim PROPERTIES FIXTURES_SETUP installed_sim)
 set_tests_properties(Install.QueueExample PROPERTIES FIXTURES_REQUIRED installed_sim)
