@@ -18,10 +18,12 @@ struct TieGroup {
   std::size_t spare() const { return end - begin - kept(); }
 };
 
-bool are_close(const Value& left, const Value& right, const Tolerance& tolerance) {
+bool are_close(const Value& left, const Value& right, const Tolerances& tolerances, std::size_t position) {
+  const auto tolerance = tolerances.find(position);
+  if (tolerance == tolerances.end()) return false;
   const auto* a = std::get_if<double>(&left);
   const auto* b = std::get_if<double>(&right);
-  return a != nullptr && b != nullptr && (*a == *b || std::abs(*a - *b) <= tolerance.around(*a));
+  return a != nullptr && b != nullptr && (*a == *b || std::abs(*a - *b) <= tolerance->second.around(*a));
 }
 
 /// A sort key as a REAL, since keys are canonical and 3.0 has become 3.
@@ -34,7 +36,7 @@ Value as_real(const Value& key) {
 bool may_swap(const Row& left, const Row& right, const Leniency& leniency) {
   for (std::size_t key = 0; key < left.size(); ++key) {
     const bool rounded = leniency.rounded_keys.contains(key);
-    if (rounded && are_close(as_real(left[key]), as_real(right[key]), leniency.tolerance)) return true;
+    if (rounded && are_close(as_real(left[key]), as_real(right[key]), leniency.rounded_keys, key)) return true;
     if (left[key] != right[key]) return false;
   }
   return true;
@@ -62,7 +64,8 @@ class RowPool {
   /// Removes a row that `actual` may stand for, and returns its position.
   std::optional<std::size_t> take(const Row& actual) {
     const auto [hash, real] = place_of(actual);
-    const double reach = std::isfinite(real) ? leniency_.tolerance.around(real) : 0;
+    const Tolerances& rounded = leniency_.rounded_columns;
+    const double reach = rounded.empty() || std::isinf(real) ? 0 : rounded.begin()->second.around(real);
     const auto end = waiting_.upper_bound({hash, real + reach});
     for (auto it = waiting_.lower_bound({hash, real - reach}); it != end; ++it) {
       if (stands_for(actual, rows_[it->second])) return waiting_.extract(it).mapped();
@@ -79,13 +82,15 @@ class RowPool {
   }
 
   Place place_of(const Row& row) const {
+    const Tolerances& rounded = leniency_.rounded_columns;
     Place place;
-    for (std::size_t i = row.size(); i-- > 0;) {
-      const Value value = leniency_.rounded_columns.contains(i) ? as_real(row[i]) : respelled(row[i]);
-      if (leniency_.rounded_columns.contains(i) && std::holds_alternative<double>(value)) {
-        place.second = std::isnan(std::get<double>(value)) ? 0 : std::get<double>(value);
-      } else {
-        place.first = place.first * 31 + hash_of(respelled(value));
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const Value value = rounded.contains(i) ? as_real(row[i]) : row[i];
+      const auto* real = rounded.contains(i) ? std::get_if<double>(&value) : nullptr;
+      if (real == nullptr) {
+        place.first = (place.first * 31) + hash_of(respelled(value));
+      } else if (i == rounded.begin()->first && !std::isnan(*real)) {
+        place.second = *real;
       }
     }
     return place;
@@ -94,7 +99,7 @@ class RowPool {
   bool stands_for(const Row& actual, const Row& expected) const {
     if (actual.size() != expected.size()) return false;
     for (std::size_t i = 0; i < actual.size(); ++i) {
-      if (leniency_.rounded_columns.contains(i) && are_close(actual[i], expected[i], leniency_.tolerance)) continue;
+      if (are_close(actual[i], expected[i], leniency_.rounded_columns, i)) continue;
       if (respelled(actual[i]) != respelled(expected[i])) return false;
     }
     return true;
@@ -109,7 +114,8 @@ class RowPool {
 bool ignores_later_keys(const Answer& expected, std::span<const Row, 2> actual, std::size_t first, std::size_t second,
                         const Leniency& leniency) {
   if (first < second || leniency.rounded_keys.empty() || expected.keys[first] == expected.keys[second]) return false;
-  return std::all_of(leniency.rounded_keys.begin(), leniency.rounded_keys.end(), [&](std::size_t key) {
+  return std::all_of(leniency.rounded_keys.begin(), leniency.rounded_keys.end(), [&](const auto& rounded) {
+    const std::size_t key = rounded.first;
     const std::size_t column = expected.key_columns[key];
     return column < actual[0].size() && actual[0][column] == actual[1][column] &&
            expected.keys[first][key] == expected.keys[second][key] && expected.rows[first] != expected.rows[second];
@@ -161,13 +167,7 @@ Mismatch bag_difference(const Answer& expected, const std::vector<TieGroup>& gro
 
 }  // namespace
 
-double Tolerance::around(double value) const {
-  // A sum is within both bounds. A product or ratio of sums keeps only the relative one, which is capped because
-  // one sum that cancels to nearly nothing makes it enormous.
-  constexpr double most_for_derived_values = 1e-9;
-  const double for_a_sum = relative >= 1 ? absolute : std::min(relative * std::abs(value), absolute);
-  return std::max(for_a_sum, std::min(relative, most_for_derived_values) * std::abs(value));
-}
+double Tolerance::around(double value) const { return std::max(absolute, relative * std::abs(value)); }
 
 AnswerDigest::AnswerDigest(const Answer& answer) : count_(answer.last - answer.first) {
   for (const TieGroup& ties : tie_groups(answer, {})) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -13,11 +14,14 @@ namespace reweave::props {
 
 /// How far two evaluations of a REAL that comes from a sum may lie apart.
 struct Tolerance {
-  double relative = 0;  ///< The largest error bound of any sum, as a share of that sum.
-  double absolute = 0;  ///< The largest error bound of any sum.
+  double relative = 0;
+  double absolute = 0;
 
   double around(double value) const;
 };
+
+/// By position, for those columns or keys that have any.
+using Tolerances = std::map<std::size_t, Tolerance>;
 
 /// The ways in which a right answer's values may differ from SQLite's. By default there are none.
 struct Leniency {
@@ -25,9 +29,8 @@ struct Leniency {
   /// it.
   std::set<Value> spellings;
 
-  Tolerance tolerance;
-  std::set<std::size_t> rounded_columns;
-  std::set<std::size_t> rounded_keys;
+  Tolerances rounded_columns;
+  Tolerances rounded_keys;
 };
 
 /// Recognises the strictly right answers from the hashes of their rows.

@@ -82,13 +82,31 @@ class NudgedSum {
   double unit_ = std::numeric_limits<double>::infinity();
 };
 
-/// Adds the columns whose bags of values differ between the two tables.
-void add_moved_columns(const std::vector<Row>& before, const std::vector<Row>& after, std::set<std::size_t>& moved) {
+std::vector<double> sorted_numbers(const std::vector<Row>& rows, std::size_t column) {
+  std::vector<double> numbers;
+  for (const Row& row : rows) {
+    if (const auto* real = std::get_if<double>(&row[column])) numbers.push_back(*real);
+    if (const auto* integer = std::get_if<std::int64_t>(&row[column])) numbers.push_back(static_cast<double>(*integer));
+  }
+  std::sort(numbers.begin(), numbers.end());
+  return numbers;
+}
+
+/// Gives each column that moved a tolerance: for how far it moved, but never for more than a sum can.
+void allow_for_movement(const std::vector<Row>& before, const std::vector<Row>& after, const Tolerance& of_sums,
+                        Tolerances& tolerances) {
+  // One sum that cancels to nearly nothing makes the relative bound enormous.
+  constexpr double largest_relative = 1e-9;
   for (std::size_t column = 0; !before.empty() && column < before[0].size(); ++column) {
-    std::uint64_t difference = 0;
-    for (const Row& row : before) difference += hash_of(row[column]);
-    for (const Row& row : after) difference -= hash_of(row[column]);
-    if (difference != 0) moved.insert(column);
+    const std::vector<double> old_numbers = sorted_numbers(before, column);
+    const std::vector<double> new_numbers = sorted_numbers(after, column);
+    if (old_numbers == new_numbers) continue;
+    Tolerance& tolerance = tolerances[column];
+    tolerance.relative = std::min(of_sums.relative, largest_relative);
+    for (std::size_t i = 0; i < old_numbers.size() && old_numbers.size() == new_numbers.size(); ++i) {
+      const double moved = tolerated_sums * std::abs(old_numbers[i] - new_numbers[i]);
+      tolerance.absolute = std::max(tolerance.absolute, std::min(of_sums.absolute, moved));
+    }
   }
 }
 
@@ -113,14 +131,14 @@ RoundingStudy::RoundingStudy(Connection connection, const std::string& sql, std:
   // Moving all sums one way leaves their ratios still, so a random trial is needed too.
   for (const std::uint64_t trial : {0U, 2U}) {
     const Answer nudged = run_nudged(trial);
-    if (leniency_.tolerance.absolute == 0 || std::isinf(leniency_.tolerance.absolute)) return;
-    add_moved_columns(expected.rows, nudged.rows, leniency_.rounded_columns);
-    add_moved_columns(expected.keys, nudged.keys, leniency_.rounded_keys);
+    if (of_sums_.absolute == 0 || std::isinf(of_sums_.absolute)) return;
+    allow_for_movement(expected.rows, nudged.rows, of_sums_, leniency_.rounded_columns);
+    allow_for_movement(expected.keys, nudged.keys, of_sums_, leniency_.rounded_keys);
   }
 }
 
 Answer RoundingStudy::run_nudged(std::uint64_t trial) {
-  Nudge nudge{trial, leniency_.tolerance};
+  Nudge nudge{trial, of_sums_};
   const LentAggregate<NudgedSum<SumKind::sum>, Nudge> sum(connection_, "reweave_sum", nudge);
   const LentAggregate<NudgedSum<SumKind::total>, Nudge> total(connection_, "reweave_total", nudge);
   const LentAggregate<NudgedSum<SumKind::avg>, Nudge> avg(connection_, "reweave_avg", nudge);
@@ -128,8 +146,8 @@ Answer RoundingStudy::run_nudged(std::uint64_t trial) {
 }
 
 std::optional<Inconclusive> RoundingStudy::find_wider_effect(const Leniency& leniency) {
-  if (leniency_.tolerance.absolute == 0) return std::nullopt;
-  if (std::isinf(leniency_.tolerance.absolute)) return Inconclusive{"a REAL sum may overflow", first_sum_};
+  if (of_sums_.absolute == 0) return std::nullopt;
+  if (std::isinf(of_sums_.absolute)) return Inconclusive{"a REAL sum may overflow", first_sum_};
   for (std::uint64_t trial = 0; trial < nudge_trials; ++trial) {
     if (find_mismatch(expected_, run_nudged(trial).kept_rows(), leniency)) {
       return Inconclusive{"the order in which REAL values are added decides more than last digits", first_sum_};

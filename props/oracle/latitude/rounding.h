@@ -33,6 +33,7 @@ class RoundingStudy {
   std::string first_sum_;
   std::vector<std::string> columns_;
   const Answer& expected_;
+  Tolerance of_sums_;  ///< The largest that any one sum needs.
   Leniency leniency_;
 };
 

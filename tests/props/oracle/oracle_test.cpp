@@ -119,6 +119,12 @@ TEST(Oracle, SumsMayDifferWithinTheirErrorBound) {
   EXPECT_THAT(judge("SELECT max(x), sum(x) FROM sales WHERE g = 'p'", "(0.30000000000000004, 0.6)"), wrong());
 }
 
+TEST(Oracle, EachColumnHasAToleranceOfItsOwn) {
+  EXPECT_THAT(judge("SELECT sum(x) - 0.6 FROM sales WHERE g = 'p'", "(0.0)"), right());
+  EXPECT_THAT(judge("SELECT sum(x * 1e15 / 7), sum(x) FROM sales WHERE g = 'p'", "(0.6e15 / 7, 0.6)"), right());
+  EXPECT_THAT(judge("SELECT sum(x * 1e15 / 7), sum(x) FROM sales WHERE g = 'p'", "(0.6e15 / 7, 0.61)"), wrong());
+}
+
 TEST(Oracle, CloseSumsMaySortEitherWay) {
   const char* sql = "SELECT g FROM sales GROUP BY g ORDER BY sum(x), g";
   EXPECT_THAT(judge(sql, "('p'), ('q'), ('r')"), right());
