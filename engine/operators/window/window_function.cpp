@@ -116,6 +116,14 @@ class ShiftFunction final : public WindowFunction {
   std::vector<std::uint32_t> sources_;
 };
 
+/// As a window function, though not as an aggregate, SQLite 3.40's group_concat() gives NULL for an empty text.
+Vector null_if_empty(const Vector& texts) {
+  std::vector<std::uint32_t> rows(texts.size());
+  for (std::uint32_t row = 0; row < texts.size(); ++row)
+    rows[row] = texts.values<Text>()[row].size() > 0 ? row : no_row;
+  return texts.gather_or_null(rows);
+}
+
 /// Aggregates each unit as a group, and slides over those. Rows that share a frame share a unit, and so one result.
 class FramedFunction final : public WindowFunction {
  public:
@@ -142,7 +150,8 @@ class FramedFunction final : public WindowFunction {
       if (std::exchange(unit, place.unit) != place.unit) ranges_.push_back(range_at(place));
       range_of_row_[row] = static_cast<std::uint32_t>(ranges_.size() - 1);
     });
-    const Vector results = states_->slide(ranges_);
+    Vector results = states_->slide(ranges_);
+    if (call_.function == AggregateFunction::group_concat) results = null_if_empty(results);
 
     const auto first_needed = static_cast<std::int64_t>(frame_.first ? ranges_.back().first : ranges_.back().end);
     if (is_worth_dropping(first_needed - dropped_, units_.count() - dropped_)) {
