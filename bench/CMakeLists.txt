@@ -1,3 +1,4 @@
 find_package(fmt REQUIRED)
 
 reweave_program(sim_bench FOLDERS sim ../tests/sim/bugs LINK reweave::sim fmt::fmt)
+reweave_program(planner_bench FOLDERS planner LINK reweave::planner reweave::sql)
