@@ -6,6 +6,8 @@ int main(int argc, char** argv) {
   for (const auto make : {
            make_run_command,
            make_explain_command,
+           make_check_command,
+           make_replay_command,
            make_route_command,
            make_demo_command,
            make_settings_command,

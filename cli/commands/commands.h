@@ -9,6 +9,9 @@ namespace reweave::cli {
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_explain_command();
 
+std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_replay_command();
+
 std::unique_ptr<Command> make_route_command();
 std::unique_ptr<Command> make_demo_command();
 std::unique_ptr<Command> make_settings_command();

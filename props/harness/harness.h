@@ -81,7 +81,7 @@ struct HarnessOptions {
 };
 
 struct Report {
-  /// Never `diverged`.
+  /// Never `diverged`. A case that was stopped early has the verdict of the runs made.
   Verdict verdict = Verdict::pass;
   Tally tally;
   /// Whether `proceed` ended it early.

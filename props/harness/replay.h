@@ -47,7 +47,7 @@ std::vector<NarratedStep> narrate(const Trace& trace);
 
 struct NearbySearch {
   std::uint64_t schedules = 0;
-  /// The first run that failed, as it ran.
+  /// The first run that failed, as it ran. If planning failed, it has no plan.
   std::optional<Trace> finding;
   std::optional<Inconclusive> inconclusive;
 };

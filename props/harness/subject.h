@@ -52,6 +52,7 @@ class Subject {
   std::size_t table_rows() const;
 
   /// Follows a recipe other than `given` as far as it applies. The default gives the cheapest plan.
+  /// The result lists every decision that was made.
   Planned plan(const engine::Settings& settings, const Recipe& recipe = {});
 
   /// Makes the planner's decisions from `choices`. It adds each to `recipe` at once, so that they outlast an error.

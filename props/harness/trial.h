@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 #include "engine/parallel/event.h"
 #include "engine/parallel/worker_pool.h"
@@ -31,8 +32,9 @@ struct CheckedRun {
   sim::Outcome outcome;
   /// The run's length, in the unit of `FromStep`.
   std::uint64_t length = 0;
-  /// The run's fault, placed by where it struck if it did.
+  /// The run's fault, placed by where it struck if it did and is not a cancel.
   std::optional<Fault> fault;
+  bool struck = false;
 
   const Failure* failure() const { return std::get_if<Failure>(&judgement); }
 };
@@ -42,7 +44,7 @@ struct CheckedRun {
 class Trial {
  public:
   /// Runs the body under the scheduler in some way, such as `sim::replay`. The last call of it is the one judged.
-  using Driver = std::function<sim::Outcome(const sim::Body&)>;
+  using Driver = std::function<sim::Outcome(const sim::Body&, const sim::RunOptions&)>;
 
   /// `watcher`, which may be null, sees what the checkers see.
   Trial(Subject& subject, const Planned& planned, engine::Observer* watcher = nullptr);
@@ -53,6 +55,15 @@ class Trial {
   /// The same, and then again on the same schedule, which must give the same steps and rows.
   CheckedRun simulate_twice(sim::Strategy& strategy, const std::optional<Fault>& fault = {});
 
+  /// Strict replay. A run that diverges is inconclusive.
+  CheckedRun replay(const sim::Schedule& schedule, const std::optional<Fault>& fault = {});
+
+  /// Guided replay, by all the schedule's events or else by its grants, sends, receives, choices and fault alone.
+  CheckedRun follow(const sim::Schedule& schedule, const std::optional<Fault>& fault = {});
+
+  /// Applies to each simulated run from now on.
+  void set_breakpoint(sim::Breakpoint breakpoint);
+
   CheckedRun drive(const Driver& driver, const std::optional<Fault>& fault = {});
 
   /// This hangs if the engine does.
@@ -61,10 +72,14 @@ class Trial {
   /// The simplest schedule found that fails with the same kind as `failing`, a simulated run.
   CheckedRun shrink(const CheckedRun& failing);
 
+  /// The kinds of fault that have had a chance to strike in any run so far.
+  std::vector<FaultKind> possible_faults() const;
+
   /// What the client got in the last run.
   std::span<const Row> rows() const;
+  OutputDigest output() const;
 
-  /// The trace of `run`, which was the last.
+  /// The trace of `run`, which was the last unless it failed to be repeated.
   Trace trace(const CheckedRun& run) const;
 
  private:

@@ -34,7 +34,8 @@ struct FromStep {
 };
 
 /// At one task's chance with this number, from 0. Unlike a step, that stays put when the schedule or the engine
-/// changes. A cancel so placed comes whenever the schedule runs the thread that cancels.
+/// changes. The chances of spill files are all counted as thread zero's. A cancel so placed comes whenever the
+/// schedule runs the thread that cancels.
 struct AtChance {
   engine::TaskId task;
   std::uint64_t chance = 0;

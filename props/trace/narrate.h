@@ -22,14 +22,14 @@ struct TaskEvent {
   engine::Event event;
 };
 
-/// Nothing if `event` is not the engine's, or does not fit `plan`.
-std::optional<TaskEvent> decode(const sim::Event& event, const engine::PreparedPlan& plan);
+/// Nothing if `mark` is not the engine's, or does not fit `plan`.
+std::optional<TaskEvent> decode(const sim::Event& mark, const engine::PreparedPlan& plan);
 
 /// Such as "gather (node 0)" or "Hash Match (node 3)".
 std::string node_name(const engine::PreparedPlan& plan, engine::NodeId node);
 
 /// What follows the task's name, such as "takes pages 4-7 of Track".
-std::string phrase_of(const TaskEvent& event, const engine::PreparedPlan& plan);
+std::string phrase_of(const TaskEvent& told, const engine::PreparedPlan& plan);
 
 struct NarratedStep {
   std::uint32_t step = 0;

@@ -18,7 +18,7 @@
 namespace reweave::props {
 
 inline constexpr std::uint32_t trace_version = 1;
-inline constexpr std::uint64_t max_trace_bytes = std::uint64_t{256} << 20;
+inline constexpr std::uint64_t max_trace_bytes = std::uint64_t{64} << 20;
 
 /// Stands in for tables that are too large to spell out.
 struct DatabaseFile {

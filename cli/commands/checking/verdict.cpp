@@ -1,0 +1,70 @@
+#include "cli/commands/checking/verdict.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands/runner.h"
+#include "cli/frame/terminal.h"
+#include "props/trace/format/parts.h"
+#include "props/trace/narrate.h"
+
+namespace reweave::cli {
+
+using props::Verdict;
+
+ExitStatus exit_status_of(Verdict verdict) {
+  if (verdict == Verdict::pass) return ExitStatus::passed;
+  return verdict == Verdict::fail ? ExitStatus::failed : ExitStatus::undecided;
+}
+
+std::string styled(Verdict verdict) {
+  if (verdict == Verdict::pass) return styled(name_of(verdict), Style::good);
+  return styled(name_of(verdict), verdict == Verdict::fail ? Style::bad : Style::warning);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::string shell_quoted(const std::string& word) {
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("/._-+=:,@").find(static_cast<char>(c)) != std::string_view::npos; };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+}
+
+Finding save_finding(props::Trace trace, const std::string& folder, std::span<const std::string> inputs) {
+  std::string path = std::filesystem::path(folder) / file_name_of(trace);
+  try {
+    save_trace(path, trace, inputs);
+  } catch (const std::runtime_error& error) {
+    print_notice(fmt::format("reweave: {}", error.what()));
+    path.clear();
+  }
+  return {std::move(trace), std::move(path)};
+}
+
+void print_finding(const Finding& finding) {
+  const std::vector<std::string> lines = describe_failure(finding.trace);
+  print_line(styled(printable(lines.front()), Style::bad));
+  for (const std::string& line : std::span(lines).subspan(1)) print_line(printable(line));
+  if (!finding.path.empty()) print_line("replay: reweave replay " + printable(shell_quoted(finding.path)));
+}
+
+nlohmann::ordered_json json_of(const Finding& finding) {
+  const props::Trace& trace = finding.trace;
+  props::Json failure = json_of_failure(*trace.failure);
+  failure["trace"] = finding.path.empty() ? props::Json() : props::Json(finding.path);
+  failure["steps"] = trace.schedule.steps.size();
+  failure["preemptions"] = trace.preemptions;
+  failure["fault"] = trace.fault ? props::Json(name_of(trace.fault->kind)) : props::Json();
+  return failure;
+}
+
+nlohmann::ordered_json json_of(const props::Inconclusive& inconclusive) {
+  return {{"reason", inconclusive.reason}, {"clause", inconclusive.clause}};
+}
+
+}  // namespace reweave::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cli/frame/command.h"
+#include "props/trace/trace.h"
+
+// How every command that judges the engine reports what it found.
+
+namespace reweave::cli {
+
+ExitStatus exit_status_of(props::Verdict verdict);
+
+/// The verdict's name, in its colour.
+std::string styled(props::Verdict verdict);
+
+/// Such as "1 plan" or "10,000 schedules".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// `word` as a shell would need it.
+std::string shell_quoted(const std::string& word);
+
+/// A failing trace, and the file that holds it.
+struct Finding {
+  props::Trace trace;
+  /// Empty if it could not be written.
+  std::string path;
+};
+
+/// Writes the trace into `folder`, and says so on stderr. A trace that cannot be written is still a finding.
+Finding save_finding(props::Trace trace, const std::string& folder, std::span<const std::string> inputs = {});
+
+/// The failure, and the command that replays it.
+void print_finding(const Finding& finding);
+
+/// The `failure` field of --json.
+nlohmann::ordered_json json_of(const Finding& finding);
+
+/// The fields `reason` and `clause`.
+nlohmann::ordered_json json_of(const props::Inconclusive& inconclusive);
+
+}  // namespace reweave::cli

@@ -1,0 +1,20 @@
+#include "props/harness/checkers/checker.h"
+
+#include <fmt/core.h>
+
+#include "props/trace/narrate.h"
+
+namespace reweave::props {
+
+void Audit::start_run() {
+  flows.reset();
+  violation_.reset();
+  reported_.store(false, std::memory_order_relaxed);
+}
+
+void Audit::report(FailureKind kind, engine::NodeId node, std::string_view rule, std::string_view detail) {
+  if (reported_.exchange(true, std::memory_order_relaxed)) return;
+  violation_ = make_failure(kind, fmt::format("{}\nat {}: {}", rule, node_name(plan, node), detail), node);
+}
+
+}  // namespace reweave::props

@@ -1,0 +1,90 @@
+#include "props/harness/checkers/resources.h"
+
+#include <fmt/core.h>
+
+namespace reweave::props {
+namespace {
+
+bool has_memory_share(const engine::Operation& operation) {
+  return std::holds_alternative<engine::Sort>(operation) || std::holds_alternative<engine::HashJoin>(operation) ||
+         std::holds_alternative<engine::HashAggregate>(operation) || std::holds_alternative<engine::Window>(operation);
+}
+
+}  // namespace
+
+MemoryChecker::MemoryChecker(Audit& audit) : Checker(audit), holders_(plan_.plan().node_count) {
+  for_each_node(plan_.plan().root, [&](const engine::PlanNode& node) {
+    if (!has_memory_share(node.operation)) return;
+    for (const engine::PlanNode& input : node.inputs) holders_[input.id] = node.id;
+  });
+}
+
+void MemoryChecker::note_input(Usage& usage, const engine::Batch& input) {
+  usage.widest_row = std::max<std::uint64_t>(usage.widest_row, input.footprint() / std::max(input.rows, 1U));
+}
+
+void MemoryChecker::on_memory(engine::TaskId task, engine::NodeId node, std::uint64_t bytes) {
+  // Buffers grow by doubling, and the least that an operator can work with is a few batches and their bookkeeping.
+  constexpr std::uint64_t spare_batches = 8;
+  constexpr std::uint64_t bookkeeping_for_a_row = 128;
+  constexpr std::uint64_t fixed_bookkeeping = 32 << 10;
+  Usage& usage = usage_.at(node, task);
+  usage.bytes = bytes;
+  const std::uint64_t share = plan_.memory_share(task.branch);
+  const std::uint64_t least =
+      fixed_bookkeeping + spare_batches * plan_.settings().batch_rows * (usage.widest_row + bookkeeping_for_a_row);
+  if (bytes <= least || (bytes - least) / 2 <= share || !has_memory_share(plan_.node(node).operation)) return;
+  audit_.report(FailureKind::memory_bound, node, "an operator holds far more memory than its share",
+                fmt::format("{} holds {} bytes, with a share of {}", to_string(task), bytes, share));
+}
+
+void MemoryChecker::finish_run(Ending ending) {
+  if (ending == Ending::abandoned) return;
+  for (engine::NodeId node = 0; node < plan_.plan().node_count; ++node) {
+    for (const Usage& usage : usage_.of(node)) {
+      if (usage.bytes == 0) continue;
+      audit_.report(FailureKind::left_behind, node, "an operator kept memory after its query ended",
+                    fmt::format("{} bytes", usage.bytes));
+    }
+  }
+}
+
+void ThreadChecker::start_run() {
+  lives_.reset();
+  std::ranges::fill(busy_, 0);
+}
+
+void ThreadChecker::check_start(engine::TaskId task, const engine::Event& event) {
+  const auto thread = static_cast<std::size_t>(event.first);
+  const auto report = [&](std::string_view rule) {
+    audit_.report(FailureKind::thread_bound, event.node, rule,
+                  fmt::format("{} started on thread {}, with {} reserved", to_string(task), thread, busy_.size()));
+  };
+  Life& life = life_of(task, event);
+  if (thread >= busy_.size()) return report("a task runs outside the query's reservation");
+  if (life.thread) return report("a task started twice");
+  if (busy_[thread] != 0) return report("two tasks run on one thread");
+  busy_[thread] = 1;
+  life.thread = thread;
+}
+
+void ThreadChecker::note_exit(engine::TaskId task, const engine::Event& event) {
+  Life& life = life_of(task, event);
+  life.exited = true;
+  if (life.thread) busy_[*life.thread] = 0;
+}
+
+void ThreadChecker::finish_run(Ending ending) {
+  if (ending == Ending::abandoned) return;
+  for (engine::BranchId branch = 1; branch < plan_.branches().size(); ++branch) {
+    const engine::Branch& layout = plan_.branches()[branch];
+    const std::span<const Life> lives = lives_.of(layout.root->id);
+    for (std::uint32_t worker = 0; worker < lives.size(); ++worker) {
+      if (!lives[worker].thread || lives[worker].exited) continue;
+      audit_.report(FailureKind::left_behind, layout.exchange->id, "a task had not exited when its query ended",
+                    to_string(engine::TaskId{branch, worker}));
+    }
+  }
+}
+
+}  // namespace reweave::props

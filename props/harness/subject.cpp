@@ -1,0 +1,179 @@
+#include "props/harness/subject.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "engine/api/compile.h"
+#include "engine/plan/plan_json.h"
+#include "props/oracle/snapshot.h"
+#include "props/trace/files.h"
+
+namespace reweave::props {
+namespace {
+
+using Alternatives = std::span<const engine::Alternative>;
+
+/// Gives each question the first of its answers that is still unused, if that is on offer, and otherwise goes by cost.
+class RecipeChooser final : public engine::Chooser {
+ public:
+  explicit RecipeChooser(std::vector<Decision> decisions) : unused_(std::move(decisions)) {}
+
+  std::size_t choose(std::string_view question, Alternatives alternatives) override {
+    const auto decision = std::ranges::find(unused_, question, &Decision::question);
+    if (decision != unused_.end()) {
+      const auto answer = std::ranges::find(alternatives, decision->answer, &engine::Alternative::name);
+      unused_.erase(decision);
+      if (answer != alternatives.end()) return static_cast<std::size_t>(answer - alternatives.begin());
+    }
+    return by_cost_.choose(question, alternatives);
+  }
+
+ private:
+  std::vector<Decision> unused_;
+  engine::CostChooser by_cost_;
+};
+
+class NotingChooser final : public engine::Chooser {
+ public:
+  NotingChooser(engine::Chooser& chooser, std::vector<Decision>& notes) : chooser_(chooser), notes_(notes) {}
+
+  std::size_t choose(std::string_view question, Alternatives alternatives) override {
+    const std::size_t answer = chooser_.choose(question, alternatives);
+    notes_.push_back({std::string(question), std::string(alternatives[answer].name)});
+    return answer;
+  }
+
+ private:
+  engine::Chooser& chooser_;
+  std::vector<Decision>& notes_;
+};
+
+std::size_t bytes_of_text_and_blobs(const Database& database) {
+  std::size_t bytes = 0;
+  for (const Table& table : database.tables) {
+    for (const Row& row : table.rows) {
+      for (const Value& value : row) {
+        if (const auto* text = std::get_if<std::string>(&value)) bytes += text->size();
+        if (const auto* blob = std::get_if<Blob>(&value)) bytes += blob->bytes.size();
+      }
+    }
+  }
+  return bytes;
+}
+
+void require_unchanged(const DatabaseFile& file) {
+  if (checksum_of_database(file.path) == file.checksum) return;
+  throw BadTrace(fmt::format("{} is not the database that the trace was made from: its checksum differs", file.path));
+}
+
+}  // namespace
+
+Subject::Subject(Case generated, Provenance provenance)
+    : sql_(std::move(generated.sql)), settings_(std::move(generated.settings)), provenance_(provenance) {
+  open_in_memory(std::move(generated.database));
+}
+
+Subject::Subject(engine::SqliteCatalog& catalog, std::string path, std::string sql, std::vector<std::string> settings)
+    : sql_(std::move(sql)),
+      settings_(std::move(settings)),
+      provenance_(Provenance::user),
+      source_(std::move(path)),
+      connection_(Connection::borrow(catalog.connection())),
+      catalog_(&catalog) {}
+
+Subject::Subject(const Trace& trace) : sql_(trace.sql), settings_(trace.settings), provenance_(trace.provenance) {
+  if (const auto* file = std::get_if<DatabaseFile>(&trace.database)) {
+    require_unchanged(*file);
+    source_ = file->path;
+    own_catalog_ = engine::SqliteCatalog::open(file->path);
+    catalog_ = own_catalog_.get();
+    connection_ = Connection::borrow(catalog_->connection());
+    return;
+  }
+  try {
+    open_in_memory(std::get<Database>(trace.database));
+  } catch (const SqliteError& error) {
+    throw BadTrace(fmt::format("the trace's tables cannot be made: {}", error.what()));
+  }
+}
+
+Subject::~Subject() = default;
+
+void Subject::open_in_memory(Database database) {
+  connection_.emplace(database);
+  source_ = std::move(database);
+  own_catalog_ = engine::SqliteCatalog::over(connection_->handle());
+  catalog_ = own_catalog_.get();
+}
+
+engine::Settings Subject::settings(engine::Settings defaults) const {
+  for (const std::string& assignment : settings_) defaults.set(assignment);
+  return defaults;
+}
+
+Oracle& Subject::oracle() {
+  // A generated case that is this large would take the time of thousands of others.
+  constexpr OracleLimits for_generated{.rows = 100'000, .steps = 20'000'000};
+  if (!oracle_) oracle_.emplace(*connection_, sql_, provenance_ == Provenance::generated ? for_generated : OracleLimits{});
+  return *oracle_;
+}
+
+std::size_t Subject::table_rows() const { return count_rows(*connection_, sql_); }
+
+Planned Subject::plan(const engine::Settings& settings, const Recipe& recipe) {
+  if (recipe.kind == Recipe::Kind::serial) return {{compile_serial(sql_, *catalog_, settings), settings}, recipe};
+  RecipeChooser by_recipe(recipe.decisions);
+  Recipe followed;
+  NotingChooser chooser(by_recipe, followed.decisions);
+  return {{compile(sql_, *catalog_, settings, chooser), settings}, followed};
+}
+
+Planned Subject::draw_plan(const engine::Settings& settings, Choices& choices, Recipe& recipe) {
+  engine::DrawnChooser drawn([&](std::uint32_t bound) { return static_cast<std::uint32_t>(choices.below(bound)); });
+  NotingChooser chooser(drawn, recipe.decisions);
+  return {{compile(sql_, *catalog_, settings, chooser), settings}, recipe};
+}
+
+Planned Subject::load_plan(const engine::Settings& settings, std::string_view json) {
+  return {{engine::load_plan(json, *catalog_, settings), settings}, {.kind = Recipe::Kind::given}};
+}
+
+Planned Subject::plan_of(const Trace& trace) {
+  if (trace.plan.empty()) return plan(settings(), trace.recipe);
+  Planned planned = load_plan(settings(), trace.plan);
+  planned.recipe = trace.recipe;
+  return planned;
+}
+
+std::variant<Database, DatabaseFile> Subject::describe_database() const {
+  constexpr std::size_t most_rows = 20'000;
+  constexpr std::size_t most_bytes = std::size_t{4} << 20;
+  if (const auto* database = std::get_if<Database>(&source_)) return *database;
+  if (!sql_.empty() && table_rows() <= most_rows) {
+    Database database = read_database(*connection_, sql_);
+    if (bytes_of_text_and_blobs(database) <= most_bytes) return database;
+  }
+  const auto& path = std::get<std::string>(source_);
+  return DatabaseFile{std::filesystem::absolute(path).lexically_normal(), checksum_of_database(path)};
+}
+
+Trace Subject::start_trace(const engine::Settings& settings, Recipe recipe) const {
+  return {.database = describe_database(),
+          .provenance = provenance_,
+          .sql = sql_,
+          .settings = settings.assignments(),
+          .recipe = std::move(recipe),
+          .sqlite_version = sqlite_version()};
+}
+
+Trace Subject::start_trace(const Planned& planned) const {
+  Trace trace = start_trace(planned.prepared.settings(), planned.recipe);
+  trace.plan = plan_to_json(planned.prepared.plan());
+  return trace;
+}
+
+Case case_of(const Trace& trace) { return {std::get<Database>(trace.database), trace.sql, trace.settings}; }
+
+}  // namespace reweave::props
