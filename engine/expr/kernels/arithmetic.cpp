@@ -3,8 +3,10 @@
 #include <functional>
 
 #include "engine/data/vector_writer.h"
+#include "engine/expr/conversion.h"
 #include "engine/expr/kernels/kernels.h"
 #include "engine/expr/kernels/simd.h"
+#include "engine/expr/scalar/scalar.h"
 
 // These compute blindly and only notice whether any row was out of the ordinary: an overflow, a zero divisor, a NaN.
 // If so they give up, and the scalar functions, which alone know what that means, redo the batch.
@@ -127,11 +129,68 @@ std::optional<Vector> combine_reals(Function function, const Operand& a, const O
   }
 }
 
-Vector integers_to_reals(const Operand& integers, std::uint32_t rows) {
-  VectorWriter writer(Type::real, rows);
-  std::copy_n(integers.vector().values<std::int64_t>(), rows, writer.values<double>());
-  propagate_nulls<double>(integers, rows, writer);
+double real_of(const Datum& number) {
+  return number.kind() == Datum::Kind::real ? number.real() : static_cast<double>(number.integer());
+}
+
+/// For the columns that NUMERIC affinity makes, in which whole numbers are integers and the rest reals.
+template <typename OnIntegers, typename OnReals>
+std::optional<Vector> combine_tagged(const Operand& left, const Operand& right, std::uint32_t rows) {
+  VectorWriter writer(Type::mixed, rows);
+  auto* out = writer.values<Datum>();
+  std::int64_t trouble = 0;
+  for (std::uint32_t row = 0; row < rows; ++row) {
+    const Datum a = left.at(row);
+    const Datum b = right.at(row);
+    if (a.kind() == Datum::Kind::integer && b.kind() == Datum::Kind::integer) {
+      out[row] = Datum::of_integer(OnIntegers()(a.integer(), b.integer(), trouble));
+    } else if (a.is_number() && b.is_number()) {
+      out[row] = Datum::of_real(RealOperation<OnReals>()(real_of(a), real_of(b), trouble));
+    } else if (a.is_null() || b.is_null()) {
+      writer.set(row, {});
+    } else {
+      return std::nullopt;
+    }
+  }
+  return trouble < 0 ? std::nullopt : std::optional(std::move(writer).finish());
+}
+
+std::optional<Vector> combine_mixed(Function function, const Operand& a, const Operand& b, std::uint32_t rows) {
+  switch (function) {
+    case Function::add:
+      return combine_tagged<IntegerAdd, std::plus<>>(a, b, rows);
+    case Function::subtract:
+      return combine_tagged<IntegerSubtract, std::minus<>>(a, b, rows);
+    case Function::multiply:
+      return combine_tagged<IntegerMultiply, std::multiplies<>>(a, b, rows);
+    case Function::divide:
+      return combine_tagged<IntegerDivision<std::divides<>>, std::divides<>>(a, b, rows);
+    default:
+      return std::nullopt;
+  }
+}
+
+/// `convert` maps the zero bytes under a NULL to 0.
+template <typename From, typename Convert>
+Vector map_to_reals(const Vector& values, Convert convert) {
+  VectorWriter writer(Type::real, values.size());
+  std::transform(values.values<From>(), values.values<From>() + values.size(), writer.values<double>(), convert);
+  if (values.nulls() != nullptr) std::copy_n(values.nulls(), values.size(), writer.nulls());
   return std::move(writer).finish();
+}
+
+std::optional<Vector> try_real_function(Function function, const Vector& values) {
+  if (function == Function::cast_real && values.type() == Type::integer) {
+    return map_to_reals<std::int64_t>(values, [](std::int64_t value) { return static_cast<double>(value); });
+  }
+  if (function == Function::cast_real && values.type() == Type::mixed) {
+    return map_to_reals<Datum>(values,
+                               [](const Datum& value) { return value.is_number() ? real_of(value) : to_real(value); });
+  }
+  if (values.type() != Type::real) return std::nullopt;
+  if (function == Function::abs) return map_to_reals<double>(values, [](double value) { return absolute_real(value); });
+  if (function == Function::round) return map_to_reals<double>(values, [](double value) { return round_whole(value); });
+  return std::nullopt;
 }
 
 Vector tag_values(const Vector& values) {
@@ -150,13 +209,12 @@ Vector tag_values(const Vector& values) {
 std::optional<Vector> try_arithmetic(const ExprNode& call, Operands operands, std::uint32_t rows) {
   if (operands.size() == 1 && !operands[0].is_constant()) {
     if (call.function == Function::to_mixed) return tag_values(operands[0].vector());
-    if (call.function == Function::cast_real && operands[0].type() == Type::integer) {
-      return integers_to_reals(operands[0], rows);
-    }
+    return try_real_function(call.function, operands[0].vector());
   }
   if (operands.size() != 2) return std::nullopt;
   const Operand& a = operands[0];
   const Operand& b = operands[1];
+  if (call.type == Type::mixed) return combine_mixed(call.function, a, b, rows);
   if (a.type() != b.type() || (a.is_constant() && b.is_constant()) || a.is_null_constant() || b.is_null_constant()) {
     return std::nullopt;
   }

@@ -1,7 +1,5 @@
 #include "engine/expr/kernels/kernels.h"
 
-#include <boost/container/small_vector.hpp>
-
 #include <algorithm>
 
 #include "engine/data/vector_writer.h"
@@ -18,19 +16,6 @@ Datum look_up(const ValueSet& candidates, const Datum& value) {
   if (value.is_null()) return value;
   const bool found = candidates.contains(value);
   return !found && candidates.has_null() ? Datum{} : Datum::of_integer(found ? 1 : 0);
-}
-
-Vector apply_by_row(const ExprNode& call, Operands operands, std::uint32_t rows) {
-  VectorWriter writer(call.type, rows);
-  boost::container::small_vector<Datum, 4> arguments(operands.size());
-  std::string scratch;
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    for (std::size_t i = 0; i < operands.size(); ++i) arguments[i] = operands[i].at(row);
-    writer.set(row, call.candidates
-                        ? look_up(*call.candidates, arguments[0])
-                        : apply_scalar(call.function, {arguments.data(), arguments.size()}, call.collation, scratch));
-  }
-  return std::move(writer).finish();
 }
 
 std::optional<Vector> try_predicate_values(const ExprNode& call, Operands operands, std::uint32_t rows) {
@@ -50,10 +35,20 @@ std::optional<Vector> try_predicate_values(const ExprNode& call, Operands operan
 
 }  // namespace
 
+Datum RowByRow::apply(std::uint32_t row) {
+  if (call_.candidates) return look_up(*call_.candidates, operands_[0].at(row));
+  for (std::size_t i = 0; i < operands_.size(); ++i) arguments_[i] = operands_[i].at(row);
+  return apply_scalar(call_.function, {arguments_.data(), arguments_.size()}, call_.collation, scratch_);
+}
+
 Vector apply_call(const ExprNode& call, Operands operands, std::uint32_t rows) {
   if (auto result = try_arithmetic(call, operands, rows)) return *std::move(result);
   if (auto result = try_predicate_values(call, operands, rows)) return *std::move(result);
-  return apply_by_row(call, operands, rows);
+  if (auto result = try_strings(call, operands)) return *std::move(result);
+  VectorWriter writer(call.type, rows);
+  RowByRow scalar(call, operands);
+  for (std::uint32_t row = 0; row < rows; ++row) writer.set(row, scalar.apply(row));
+  return std::move(writer).finish();
 }
 
 void test_call(const ExprNode& call, Operands operands, std::uint32_t rows, std::uint8_t* mask) {

@@ -63,8 +63,7 @@ Datum absolute(const Datum& datum) {
   if (datum.kind() == Datum::Kind::integer) {
     return datum.integer() < 0 ? integer_arithmetic(Function::subtract, 0, datum.integer()) : datum;
   }
-  const double value = to_real(datum);
-  return Datum::of_real(value < 0 ? -value : value);
+  return Datum::of_real(absolute_real(to_real(datum)));
 }
 
 Datum sign_of(const Datum& datum) {
@@ -74,9 +73,8 @@ Datum sign_of(const Datum& datum) {
 
 double round_to(double value, std::int64_t decimals) {
   constexpr int most_decimals = 30;
-  if (std::abs(value) > 0x1p52) return value;
   const int places = std::clamp(static_cast<std::int32_t>(decimals), 0, most_decimals);
-  if (places == 0) return static_cast<double>(static_cast<std::int64_t>(value + (value < 0 ? -0.5 : 0.5)));
+  if (places == 0 || std::abs(value) > 0x1p52) return round_whole(value);
   return scan_number(format_fixed(value, places)).real;
 }
 

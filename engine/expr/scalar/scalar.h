@@ -31,6 +31,15 @@ constexpr bool order_satisfies(Function comparison, int order) {
                    : comparison == greater || comparison == greater_equal;
 }
 
+/// As in SQLite, -0.0 keeps its sign.
+constexpr double absolute_real(double value) { return value < 0 ? -value : value; }
+
+/// Halves go away from zero.
+constexpr double round_whole(double value) {
+  if (absolute_real(value) > 0x1p52) return value;
+  return static_cast<double>(static_cast<std::int64_t>(value + (value < 0 ? -0.5 : 0.5)));
+}
+
 /// The bytes of a text or a BLOB, or a number's text, which is put in `buffer`.
 std::string_view bytes_of(const Datum& datum, std::string& buffer);
 

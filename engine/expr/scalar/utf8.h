@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 
 // Characters as SQLite counts them. Any bytes are accepted, whether or not they are valid UTF-8.
@@ -10,6 +12,25 @@ namespace reweave::engine {
 
 /// Most of SQLite's text functions see only this much.
 constexpr std::string_view before_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
+
+/// Whether each byte is a character, and none is NUL.
+inline bool is_plain_ascii(std::string_view text) {
+  // Less one, NUL and the bytes above 0x80 have their top bit set.
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  std::uint64_t tops = 0;
+  const auto add_word = [&](std::size_t at) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + at, sizeof word);
+    tops |= word | (word - ones);
+  };
+  if (text.size() < sizeof tops) {
+    for (const unsigned char byte : text) tops |= byte | (byte - 1U);
+  } else {
+    for (std::size_t at = 0; at + sizeof tops < text.size(); at += sizeof tops) add_word(at);
+    add_word(text.size() - sizeof tops);
+  }
+  return (tops & ones * 0x80) == 0;
+}
 
 constexpr bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 

@@ -160,7 +160,8 @@ TEST(LikeSqlite, InLists) {
 
 TEST(LikeSqlite, TextFunctions) {
   const Values texts = values_of(
-      "NULL, '', 'a', ' abéab ', 'éé', 'ab' || char(0) || 'a', 121, 1.5, x'', x'61c3a962', CAST(x'a9' AS TEXT)");
+      "NULL, '', 'a', ' abéab ', 'a text that is not short', 'éé', 'ab' || char(0) || 'a', 121, 1.5, x'', x'61c3a962', "
+      "CAST(x'a9' AS TEXT)");
   const Values numbers = values_of("NULL, 0, 1, 2, 5, 9, -1, -3, -9, 1.9, '2', 4294967297");
   expect_like_sqlite("substr(?1, ?2)", substr, {texts, numbers});
   expect_like_sqlite("substr(?1, ?2, ?3)", substr, {texts, numbers, numbers});
@@ -209,7 +210,7 @@ Values time_values() {
   return values_of(
       R"(NULL, '2024-02-29', '2023-02-31', '2023-12-31 23:59:59.9996', '1999-01-03T04:05', '2000-01-01 24:00',
       '2020-06-15 12:30:45.125 +05:30', '2020-06-15 00:10-01:00', '2020-06-15 12:30Z ', '12:34:56', '24:00', '00:30+02:00',
-      '0000-01-01', '-0044-03-15', '9999-12-31 23:59:59', '2020-13-01', '2020-1-1', '2020-01-01x', '2020-01-01 25:00', '', 'soon',
+      '0000-01-01', '-0044-03-15', '9999-12-31 23:59:59', '2020-13-01', '2020-00-01', '2020-01-32', '202a-01-01', '2020-1-1', '2020-01-01x', '2020-01-01 25:00', '', 'soon',
       2451545, 2451545.25, '2460000.5', 0, -1, 1700000000, 1700000000.5, 1e15, x'323032302d30312d3032')");
 }
 
@@ -217,7 +218,8 @@ TEST(LikeSqlite, DatesAndTimes) {
   for (const char* name : {"date", "time", "datetime", "julianday", "unixepoch"}) {
     expect_like_sqlite(fmt::format("{}(?1)", name), *find_sql_function(name, 1), {time_values()});
   }
-  const Values formats = values_of("NULL, '', '%Y-%m-%d %H:%M:%S', '%f %j %J %s', '%w %W %%', '%q', 'a%', 5");
+  const Values formats = values_of(
+      "NULL, '', '%Y-%m-%d %H:%M:%S', '%f %j %J %s', '%w %W %%', '%q', 'a%', 5, '%Y', '%Y-%m', '%m-%d', '%m', '%d'");
   expect_like_sqlite("strftime(?1, ?2)", strftime, {formats, time_values()});
 }
 

@@ -1,0 +1,112 @@
+// Kernels for the text functions that reports use most, with a column of text and constant options.
+
+#include <algorithm>
+#include <limits>
+
+#include "engine/data/vector_writer.h"
+#include "engine/expr/kernels/kernels.h"
+#include "engine/expr/scalar/decimal.h"
+#include "engine/expr/scalar/utf8.h"
+
+namespace reweave::engine {
+namespace {
+
+/// `quick(text, element)` writes a row's element, or returns false to leave that row to the scalar function.
+template <typename Element, typename Quick>
+Vector map_texts(const ExprNode& call, Operands operands, const Vector& texts, Quick quick) {
+  VectorWriter writer(call.type, texts.size());
+  if (call.function == Function::substr) writer.borrow_from(texts);
+  RowByRow slow(call, operands);
+  auto* out = writer.values<Element>();
+  for (std::uint32_t row = 0; row < texts.size(); ++row) {
+    if (texts.is_null(row) || !quick(texts.values<Text>()[row].view(), out[row])) writer.set(row, slow.apply(row));
+  }
+  return std::move(writer).finish();
+}
+
+bool is_positive_constant(const Operand& operand) {
+  const Datum& value = operand.constant();
+  return operand.is_constant() && value.kind() == Datum::Kind::integer && value.integer() > 0 &&
+         value.integer() <= INT32_MAX;
+}
+
+std::optional<Vector> try_substr(const ExprNode& call, Operands operands) {
+  if (!std::all_of(operands.begin() + 1, operands.end(), is_positive_constant)) return std::nullopt;
+  const auto first = static_cast<std::size_t>(operands[1].constant().integer() - 1);
+  const auto length = static_cast<std::size_t>(operands.size() == 3 ? operands[2].constant().integer() : INT32_MAX);
+  return map_texts<Text>(call, operands, operands[0].vector(), [=](std::string_view text, Text& out) {
+    text = text.substr(0, first + length);
+    out = Text(text.substr(std::min(first, text.size())));
+    return is_plain_ascii(text);
+  });
+}
+
+/// Whether `text` is `YYYY-MM-DD`, which the date functions accept and keep as written.
+bool is_plain_date(std::string_view text) {
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
+  for (const std::size_t digit : {0, 1, 2, 3, 5, 6, 8, 9}) {
+    if (!is_ascii_digit(text[digit])) return false;
+  }
+  const int month = (text[5] - '0') * 10 + (text[6] - '0');
+  const int day = (text[8] - '0') * 10 + (text[9] - '0');
+  return month >= 1 && month <= 12 && day >= 1 && day <= 31;
+}
+
+/// For the formats whose result is a part of a plain date.
+std::optional<Vector> try_date_part(const ExprNode& call, Operands operands, std::string_view format) {
+  struct Part {
+    std::string_view format;
+    std::size_t first;
+    std::size_t size;
+  };
+  constexpr Part parts[] = {{"%Y", 0, 4}, {"%Y-%m", 0, 7}, {"%Y-%m-%d", 0, 10},
+                            {"%m", 5, 2}, {"%m-%d", 5, 5}, {"%d", 8, 2}};
+  const auto* part =
+      std::find_if(std::begin(parts), std::end(parts), [&](const Part& p) { return p.format == format; });
+  if (part == std::end(parts)) return std::nullopt;
+  return map_texts<Text>(call, operands, operands.back().vector(), [part = *part](std::string_view text, Text& out) {
+    if (!is_plain_date(text)) return false;
+    out = Text(text.substr(part.first, part.size));
+    return true;
+  });
+}
+
+bool read_digits(std::string_view text, std::int64_t& out) {
+  if (text.size() > std::numeric_limits<std::int64_t>::digits10) return false;
+  out = 0;
+  for (const char digit : text) {
+    if (!is_ascii_digit(digit)) return false;
+    out = out * 10 + (digit - '0');
+  }
+  return true;
+}
+
+bool is_text_column(const Operand& operand) { return operand.type() == Type::text && !operand.is_constant(); }
+
+}  // namespace
+
+std::optional<Vector> try_strings(const ExprNode& call, Operands operands) {
+  if (call.function == Function::strftime && operands.size() == 2 && is_text_column(operands[1]) &&
+      operands[0].is_constant() && operands[0].constant().has_bytes()) {
+    return try_date_part(call, operands, operands[0].constant().bytes());
+  }
+  if (operands.empty() || !is_text_column(operands[0])) return std::nullopt;
+  switch (call.function) {
+    case Function::substr:
+      return try_substr(call, operands);
+    case Function::date:
+      return operands.size() == 1 ? try_date_part(call, operands, "%Y-%m-%d") : std::nullopt;
+    case Function::cast_integer:
+      return map_texts<std::int64_t>(call, operands, operands[0].vector(), read_digits);
+    case Function::length:
+      return map_texts<std::int64_t>(call, operands, operands[0].vector(),
+                                     [](std::string_view text, std::int64_t& out) {
+                                       out = std::ssize(text);
+                                       return is_plain_ascii(text);
+                                     });
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace reweave::engine
