@@ -10,6 +10,9 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 reweave_library(harness FOLDERS harness trace PUBLIC reweave::reference reweave::engine reweave::sim
                 nlohmann_json::nlohmann_json PRIVATE ${XXHASH_LIBRARY})
 
+find_library(NETTLE_LIBRARY nettle REQUIRED)
+reweave_library(slt FOLDERS slt PUBLIC reweave::harness PRIVATE SQLite::SQLite3 ${NETTLE_LIBRARY})
+
 reweave_library(machines FOLDERS machines PUBLIC reweave::reference reweave::execution reweave::sim)
 reweave_library(demos FOLDERS demos PUBLIC reweave::harness)
 

@@ -40,6 +40,8 @@ reweave_tests(operators FOLDERS engine/operators LINK reweave::operators)
 
 reweave_tests(sql FOLDERS engine/sql LINK reweave::sql reweave::import)
 
+reweave_tests(dialect FOLDERS engine/dialect props/slt LINK reweave::slt)
+
 reweave_tests(planner FOLDERS engine/plan engine/planner LINK reweave::planner reweave::sql reweave::import)
 
 reweave_tests(execution FOLDERS engine/parallel engine/run LINK reweave::execution reweave::sim)

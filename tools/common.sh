@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache mold libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
-  libpugixml-dev librapidcheck-dev libsqlite3-dev libxxhash-dev nlohmann-json3-dev)
+  libpugixml-dev librapidcheck-dev libsqlite3-dev libxxhash-dev nettle-dev nlohmann-json3-dev)
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
 # Lets every checkout share one cache of compiled files.

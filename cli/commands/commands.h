@@ -12,6 +12,7 @@ std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_replay_command();
 
+std::unique_ptr<Command> make_slt_command();
 std::unique_ptr<Command> make_route_command();
 std::unique_ptr<Command> make_demo_command();
 std::unique_ptr<Command> make_settings_command();

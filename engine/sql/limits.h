@@ -9,13 +9,13 @@ namespace reweave::engine {
 inline constexpr std::size_t max_sql_bytes = 4'000'000;
 
 /// Levels of expressions and subqueries within one another. A chain of AND, of OR or of UNION is one level.
-inline constexpr std::size_t max_sql_depth = 200;
+inline constexpr std::size_t max_sql_depth = 500;
 
 /// The levels that a subquery counts as, since it takes several times the stack of an operator.
 inline constexpr std::size_t subquery_depth = 4;
 
 /// Logical operators above one another. Each table of a join, subquery, window, INTERSECT and EXCEPT adds one or two.
-inline constexpr std::size_t max_plan_height = 300;
+inline constexpr std::size_t max_plan_height = 600;
 
 /// Both count after views, WITH tables, aliases and stars have been expanded.
 inline constexpr std::size_t max_terms = 1'000'000;

@@ -199,8 +199,8 @@ class OperationCheck {
     const std::vector<Type> types = is_global ? state_types(call.function, call.argument_types) : call.argument_types;
     if (!check_count(call.arguments.size(), types.size(), is_global ? "state columns" : "arguments")) return;
     for (std::size_t i = 0; i < types.size(); ++i) check_column(call.arguments[i], types[i], input(), "argument");
-    require(call.function != AggregateFunction::group_concat || call.argument_types == std::vector(2, Type::text),
-            "gives group_concat an argument that is not text");
+    require(call.function != AggregateFunction::group_concat || call.argument_types.back() == Type::text,
+            "gives group_concat a separator that is not text");
     require(!call.distinct || (phase == AggregatePhase::complete && !call.arguments.empty()),
             "has a DISTINCT call, which needs an argument and the complete phase");
     require(!call.filter || !is_global, "filters a call in the global phase");

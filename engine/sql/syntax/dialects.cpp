@@ -13,16 +13,18 @@ struct HabitPattern {
   std::string_view first;
   std::string_view second;
   std::string_view advice;
+  /// The words of a habit often pass for names, so parsing may stop this many tokens after its first.
+  std::size_t reach = 3;
 };
 
 constexpr std::string_view top_advice = "TOP is T-SQL; end the query with LIMIT n";
-constexpr std::string_view fetch_advice = "OFFSET ... FETCH is T-SQL; write LIMIT n OFFSET m";
+constexpr std::string_view fetch_advice = "SQLite has no FETCH, and no OFFSET without LIMIT; write LIMIT n OFFSET m";
 constexpr std::string_view apply_advice = "APPLY is T-SQL; write a join or a correlated subquery";
 constexpr std::string_view join_hint_advice = "a hint inside a join is T-SQL; end the query with OPTION (HASH JOIN)";
 
 constexpr HabitPattern habit_patterns[] = {
-    {"SELECT", "TOP", top_advice},
-    {"DISTINCT", "TOP", top_advice},
+    {"SELECT", "TOP", top_advice, 7},
+    {"DISTINCT", "TOP", top_advice, 7},
     {"ISNULL", "(", "ISNULL(a, b) is T-SQL; write ifnull(a, b)"},
     {"LEFT", "(", "LEFT(s, n) is T-SQL; write substr(s, 1, n)"},
     {"RIGHT", "(", "RIGHT(s, n) is T-SQL; write substr(s, -n)"},
@@ -36,7 +38,7 @@ constexpr HabitPattern habit_patterns[] = {
     {"LOOP", "JOIN", join_hint_advice},
     {"FETCH", "FIRST", fetch_advice},
     {"FETCH", "NEXT", fetch_advice},
-    {"ROWS", "FETCH", fetch_advice},
+    {"OFFSET", "", fetch_advice, 0},
     {"::", "", "x::type is PostgreSQL; write CAST(x AS type)"},
     {"ILIKE", "", "ILIKE is PostgreSQL; write LIKE, which ignores ASCII case"},
     {"EXTRACT", "(", "SQLite has no EXTRACT; write CAST(strftime('%Y', d) AS INTEGER)"},
@@ -63,16 +65,15 @@ constexpr std::pair<std::string_view, std::string_view> foreign_functions[] = {
     {"month", "CAST(strftime('%m', d) AS INTEGER)"},
     {"nvl", "ifnull(a, b)"},
     {"string_agg", "group_concat(x, separator)"},
+    {"top", "LIMIT n at the end of the query"},
     {"year", "CAST(strftime('%Y', d) AS INTEGER)"},
 };
 
 }  // namespace
 
 std::optional<ForeignHabit> find_foreign_habit(std::span<const Token> tokens, std::size_t stopped) {
-  // The words of a habit often pass for names, so parsing stops a few tokens after them.
-  constexpr std::size_t reach = 3;
-  for (std::size_t at = stopped - std::min(stopped, reach); at <= stopped && at + 1 < tokens.size(); ++at) {
-    for (const auto& [first, second, advice] : habit_patterns) {
+  for (const auto& [first, second, advice, reach] : habit_patterns) {
+    for (std::size_t at = stopped - std::min(stopped, reach); at <= stopped && at + 1 < tokens.size(); ++at) {
       if (!tokens[at].is(first) || !(second.empty() || tokens[at + 1].is(second))) continue;
       return ForeignHabit{tokens[advice == top_advice ? at + 1 : at].offset, advice};
     }

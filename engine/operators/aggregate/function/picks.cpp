@@ -6,6 +6,7 @@
 
 #include "engine/data/error.h"
 #include "engine/data/value.h"
+#include "engine/expr/conversion.h"
 #include "engine/operators/aggregate/function/rule_accumulator.h"
 
 namespace reweave::engine {
@@ -168,11 +169,13 @@ struct ConcatRule {
 
   static void add_row(State& state, std::span<const Vector> columns, std::uint32_t row) {
     if (columns[0].is_null(row)) return;
-    append(state, columns[1].values<Text>()[row].view(), columns[0].values<Text>()[row].view());
+    const Datum value = columns[0].at(row);
+    const std::string spelt = value.has_bytes() ? std::string() : to_text(value);
+    append(state, columns[1].values<Text>()[row].view(), value.has_bytes() ? value.bytes() : spelt);
   }
 
   static void with_adder(std::span<const Vector> arguments, auto action) {
-    ensure(arguments[0].type() == Type::text && arguments[1].type() == Type::text, "group_concat takes two texts");
+    ensure(arguments[1].type() == Type::text, "group_concat takes a text separator");
     action([arguments](State& state, std::size_t row) { add_row(state, arguments, static_cast<std::uint32_t>(row)); });
   }
 

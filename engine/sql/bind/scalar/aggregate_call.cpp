@@ -78,7 +78,7 @@ BoundAggregate bind_aggregate_inputs(AggregateFunction function, const syntax::E
   if (written.has_filter) call.filter = bind_condition(expression.operands.back(), block);
   if (function == AggregateFunction::group_concat) {
     if (call.arguments.size() == 1) call.arguments.push_back(Expr::literal(Value::of_text(",")));
-    for (Expr& argument : call.arguments) argument = cast(argument, Affinity::text);
+    call.arguments.back() = convert(cast(call.arguments.back(), Affinity::text), Type::text);
   }
   return {std::move(call), computed({}, arguments).traits};
 }

@@ -4,7 +4,6 @@
 #include "engine/sql/bind/scalar/expression.h"
 #include "engine/sql/bind/scalar/literal.h"
 #include "engine/sql/bind/scalar/name.h"
-#include "engine/sql/bind/scalar/subquery.h"
 
 namespace reweave::engine::binder {
 namespace {
@@ -88,11 +87,6 @@ Operand bind_in_list(const syntax::Expression& expression, Block& block) {
   const syntax::Expression& sought = expression.operands.front();
   const auto list = std::span(expression.operands).subspan(1);
   if (list.empty()) return {Expr::integer(0)};
-  // To SQLite, the second pair of parentheses in `x IN ((SELECT ...))` changes nothing.
-  const auto* subquery = list.front().as<syntax::Subquery>();
-  if (list.size() == 1 && subquery != nullptr && subquery->use == syntax::Subquery::Use::scalar) {
-    return bind_in_select(sought, *subquery->select, block);
-  }
   if (sought.is(Operator::row)) {
     Comparisons row(sought, block);
     std::vector<Expr> matches;

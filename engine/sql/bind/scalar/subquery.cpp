@@ -21,6 +21,17 @@ Operand bind_exists(const syntax::Select& select, Block& block) {
   return {add_mark_join({logical::JoinKind::exists}, std::move(relation.node), select.offset, block)};
 }
 
+Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& select, Block& block) {
+  const Row left = bind_row(sought, block);
+  Relation relation = bind_select(select, block.inside());
+  check_width(relation.columns.size(), left.size(), select.offset);
+  materialize(relation, block.context());
+  Row right;
+  for (const Output& column : relation.columns) right.push_back({column.operand.value, column.last_traits});
+  logical::Join join{logical::JoinKind::in, compare_rows(Function::equal, left, right)};
+  return computed(add_mark_join(std::move(join), std::move(relation.node), select.offset, block), left);
+}
+
 }  // namespace
 
 Operand bind_subquery(const syntax::Expression& expression, Block& block) {
@@ -43,17 +54,6 @@ Row bind_first_row(const syntax::Expression& expression, Block& block) {
       {logical::make_node(logical::Join{logical::JoinKind::scalar}, std::move(relation.node)), std::move(ids)},
       expression.offset);
   return row;
-}
-
-Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& select, Block& block) {
-  const Row left = bind_row(sought, block);
-  Relation relation = bind_select(select, block.inside());
-  check_width(relation.columns.size(), left.size(), select.offset);
-  materialize(relation, block.context());
-  Row right;
-  for (const Output& column : relation.columns) right.push_back({column.operand.value, column.last_traits});
-  logical::Join join{logical::JoinKind::in, compare_rows(Function::equal, left, right)};
-  return computed(add_mark_join(std::move(join), std::move(relation.node), select.offset, block), left);
 }
 
 }  // namespace reweave::engine::binder

@@ -11,6 +11,4 @@ Operand bind_subquery(const syntax::Expression& expression, Block& block);
 /// For a subquery in parentheses alone, which may have several columns.
 Row bind_first_row(const syntax::Expression& expression, Block& block);
 
-Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& select, Block& block);
-
 }  // namespace reweave::engine::binder

@@ -1,0 +1,54 @@
+SELECT id, i IN (SELECT i FROM u), i NOT IN (SELECT i FROM u), i NOT IN (SELECT i FROM k), i IN (SELECT i FROM empty) FROM t;
+SELECT id FROM t WHERE i NOT IN (SELECT i FROM u);
+SELECT id FROM t WHERE i NOT IN (SELECT i FROM u WHERE u.v > t.id * 100);
+SELECT id FROM t WHERE i NOT IN (SELECT i FROM empty);
+SELECT id FROM t WHERE i IN (SELECT i FROM k) OR NOT EXISTS (SELECT * FROM u WHERE u.s = t.s);
+SELECT NULL IN (), NULL NOT IN (), 1 IN (NULL), 1 IN (1, NULL), 2 NOT IN (1, NULL), 2 IN ((SELECT i FROM k ORDER BY i DESC));
+WITH one AS (SELECT i FROM k) SELECT id FROM t WHERE i IN one;
+SELECT id, (SELECT count(*) FROM u WHERE u.i = t.i), (SELECT sum(v) + 1 FROM u WHERE u.i < t.i) FROM t;
+SELECT id, (SELECT v FROM u WHERE u.i = t.i ORDER BY v DESC), (SELECT 5 FROM empty), (SELECT 5 LIMIT 0), (SELECT t.s) FROM t;
+SELECT id, (SELECT v FROM u WHERE u.i <= t.i ORDER BY v LIMIT 1 OFFSET 1) FROM t;
+SELECT id, (SELECT count(*) FROM u WHERE u.i = t.i HAVING count(*) > 1), (SELECT count(*) FROM u WHERE u.i = t.i GROUP BY i) FROM t;
+SELECT id FROM t WHERE EXISTS (SELECT count(*) FROM empty) AND NOT EXISTS (SELECT * FROM u LIMIT 1 OFFSET 5);
+SELECT id FROM t WHERE EXISTS (SELECT DISTINCT * FROM u WHERE u.i = t.i LIMIT 1 OFFSET 1);
+SELECT id FROM t WHERE EXISTS (SELECT 1 FROM u WHERE EXISTS (SELECT 1 FROM k WHERE k.i = t.i AND k.i = u.i));
+SELECT id, (SELECT max(y) FROM (SELECT v + t.id AS y FROM u WHERE u.i = t.i UNION SELECT t.i)) FROM t;
+SELECT id, (SELECT count(*) FROM u LEFT JOIN (SELECT t.i AS o) ON o = u.i WHERE o IS NULL) FROM t;
+SELECT id, (SELECT count(DISTINCT v + t.i) FROM u) FROM t;
+SELECT id, (SELECT sum(n) FROM (SELECT row_number() OVER (PARTITION BY t.i ORDER BY v) n FROM u WHERE v > t.id * 50)) FROM t;
+SELECT id FROM t ORDER BY (SELECT count(*) FROM u WHERE u.i >= t.i), id;
+SELECT (SELECT max(i) FROM k) IN (SELECT i FROM t), CASE WHEN EXISTS (SELECT 1 FROM empty) THEN 1 ELSE (VALUES (2)) END;
+SELECT id, (SELECT count(*) FROM (VALUES (2), (t.i), ((SELECT max(i) FROM k))) WHERE column1 = 2) FROM t;
+
+-- The innermost name wins, and an alias comes after the columns.
+SELECT id FROM t WHERE i IN (SELECT i FROM k WHERE i = id - 1);
+SELECT i + 1 AS j FROM t WHERE EXISTS (SELECT 1 FROM u WHERE u.i = j);
+SELECT id AS i FROM t WHERE i = 2;
+SELECT (SELECT max(v) FROM u WHERE u.i = t.i) AS best FROM t WHERE best > 100 ORDER BY -best;
+
+-- Row values.
+SELECT id, (i, s) = (2, 'abc'), (i, s) <> (2, 'abc'), (i, r) < (2, 3), (i, r) >= (2, 2), (i, r) IS (2, NULL) FROM t;
+SELECT id, (i, s) IN (SELECT i, s FROM u), (i, c) NOT IN (VALUES (2, 'ABC'), (NULL, 'b')) FROM t;
+SELECT id, (i, s) = (SELECT i, s FROM u WHERE v = 200), (i, id) BETWEEN (1, 5) AND (2, 2) FROM t;
+SELECT id, CASE (i, id) WHEN (2, 3) THEN 'yes' END FROM t;
+
+-- WITH, views and VALUES.
+WITH a(x) AS (SELECT i FROM u), b AS (SELECT x + 1 AS x FROM a) SELECT * FROM a JOIN b USING (x);
+WITH b AS (SELECT * FROM a), a AS MATERIALIZED (VALUES (1), (2.5), ('x')) SELECT * FROM b;
+WITH RECURSIVE u AS (SELECT v FROM main.u WHERE v > 200) SELECT * FROM u;
+WITH a AS (SELECT 1 AS x), b AS (SELECT * FROM a) SELECT * FROM (WITH a AS (SELECT 2 AS x) SELECT * FROM a, b);
+WITH t AS (SELECT 1 AS id), g AS (SELECT 2) SELECT * FROM positive, totals USING (i);
+WITH never AS (SELECT * FROM missing) SELECT 1;
+SELECT id, (WITH near AS (SELECT v FROM u WHERE u.i = t.i) SELECT sum(v) FROM near) FROM t;
+VALUES (1, 'a'), (NULL, 2.5);
+
+-- Compounds.
+SELECT i FROM t UNION SELECT i FROM u UNION ALL SELECT i FROM k;
+SELECT i FROM t UNION ALL SELECT i FROM u UNION SELECT i FROM k;
+SELECT i FROM t EXCEPT SELECT i FROM k UNION ALL SELECT 1 INTERSECT SELECT i FROM u UNION ALL VALUES (1), (1);
+SELECT i, i FROM t INTERSECT SELECT i, i FROM u;
+SELECT NULL AS a, 1 UNION ALL SELECT s, v FROM u ORDER BY a DESC, 2 LIMIT 4;
+SELECT id, i + 1 FROM t UNION SELECT v, i AS j FROM u ORDER BY j, v;
+SELECT t.id, i + 1 FROM t UNION SELECT v, i FROM u ORDER BY i + 1 DESC NULLS FIRST, t.id;
+SELECT i, count(*) FROM t GROUP BY i UNION ALL SELECT 0, 9 ORDER BY count(*), i;
+SELECT * FROM (SELECT id FROM t ORDER BY id DESC LIMIT 2) UNION ALL SELECT * FROM (SELECT i FROM k ORDER BY x LIMIT 1);
