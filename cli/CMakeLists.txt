@@ -6,5 +6,5 @@ target_compile_definitions(reweave_command_line PRIVATE REWEAVE_VERSION="${PROJE
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(frame/command.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
-reweave_program(reweave FOLDERS commands LINK reweave::command_line reweave::harness reweave::slt reweave::demos reweave::showplan)
+reweave_program(reweave FOLDERS commands LINK reweave::command_line reweave::suites reweave::harness reweave::slt reweave::demos reweave::showplan)
 target_sources(reweave PRIVATE main.cpp)

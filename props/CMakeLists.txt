@@ -24,3 +24,8 @@ add_custom_command(
   DEPENDS ${engine_files} ${PROJECT_SOURCE_DIR}/cmake/list_probes.cmake
   VERBATIM)
 target_sources(reweave_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/known_probes.cpp)
+
+reweave_library(shrink FOLDERS shrink PUBLIC reweave::harness)
+
+find_package(rapidcheck REQUIRED)
+reweave_library(suites FOLDERS suites PUBLIC reweave::shrink reweave::machines rapidcheck)

@@ -51,3 +51,5 @@ reweave_tests(reference FOLDERS props/choice props/generate props/oracle LINK re
 reweave_tests(layout FOLDERS layout)
 
 reweave_tests(machines FOLDERS props/machines LINK reweave::machines)
+
+reweave_tests(suites FOLDERS props/shrink props/suites LINK reweave::suites)

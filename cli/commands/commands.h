@@ -11,6 +11,8 @@ std::unique_ptr<Command> make_explain_command();
 
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_replay_command();
+std::unique_ptr<Command> make_props_command();
+std::unique_ptr<Command> make_shrink_command();
 
 std::unique_ptr<Command> make_slt_command();
 std::unique_ptr<Command> make_route_command();

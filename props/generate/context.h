@@ -32,7 +32,9 @@ struct QueryContext {
 
   /// Whether to nest one more SELECT here.
   bool nest(Feature feature, unsigned percent) {
-    return subqueries_left > 0 && features.use(feature, percent) && subqueries_left-- > 0;
+    if (subqueries_left == 0 || !features.use(feature, percent)) return false;
+    --subqueries_left;
+    return true;
   }
 };
 

@@ -167,7 +167,7 @@ Term leaning_literal(QueryContext& context, Kind kind, Lean lean) {
 /// Something to compare `left` with. It is of another type only where affinity is beyond doubt.
 Term generate_comparand(QueryContext& context, const Scope& scope, const Term& left, Lean lean, int depth) {
   if (left.stored && context.features.use(Feature::mixed_types, 12)) {
-    const Term other = pick_term(context, scope, Kind::any);
+    Term other = pick_term(context, scope, Kind::any);
     if (other.stored && other.sql != left.sql && context.choices.chance(50)) return other;
     const std::int64_t key = context.domain.key(context.choices.below(context.domain.size()));
     return {.sql = left.kind == Kind::text ? std::to_string(key) : fmt::format("'{}'", key), .constant = true};
@@ -215,7 +215,7 @@ Term generate_test(QueryContext& context, const Scope& scope, int depth) {
 Term converted(const Term& term, Kind kind) {
   if (fits(term.kind, kind)) return term;
   if (kind == Kind::text) return computed(kind, term.tame ? "CAST({} AS TEXT)" : "typeof({})", {term});
-  const Term number = term.kind == Kind::text ? computed(Kind::integer, "length({})", {term}) : term;
+  Term number = term.kind == Kind::text ? computed(Kind::integer, "length({})", {term}) : term;
   if (fits(number.kind, kind)) return number;
   return kind == Kind::real ? computed(kind, "CAST({} AS REAL)", {number})
                             : computed(Kind::integer, "CAST({} AS INTEGER)", {number});

@@ -17,7 +17,7 @@ namespace {
 class StepLimit {
  public:
   StepLimit(const Connection& connection, std::uint64_t steps)
-      : handle_(steps > 0 ? connection.handle() : nullptr), periods_left_(steps / period) {
+      : handle_(steps > 0 ? connection.handle() : nullptr), periods_(steps / period) {
     const auto is_spent = [](void* self) { return static_cast<int>(static_cast<StepLimit*>(self)->spend()); };
     if (handle_ != nullptr) sqlite3_progress_handler(handle_, period, is_spent, this);
   }
@@ -32,10 +32,11 @@ class StepLimit {
  private:
   static constexpr int period = 1000;
 
-  bool spend() { return periods_left_ == 0 || --periods_left_ == 0; }
+  bool spend() { return ++periods_spent_ > periods_; }
 
   sqlite3* handle_;
-  std::uint64_t periods_left_;
+  std::uint64_t periods_;
+  std::uint64_t periods_spent_ = 0;
 };
 
 /// The queries that test a difference get this many times the steps of the query itself.

@@ -11,6 +11,7 @@
 #include "cli/frame/interrupt.h"
 #include "cli/frame/terminal.h"
 #include "props/harness/harness.h"
+#include "props/shrink/shrink.h"
 
 namespace reweave::cli {
 namespace {
@@ -23,7 +24,8 @@ class FaultOptions {
   void add_to(std::vector<Option>& options) {
     const std::vector<std::string> names(props::fault_kind_names.begin(), props::fault_kind_names.end());
     options.push_back({"--cancel-at", "STEP", &cancel_at_, "Cancel the query at this step of every schedule"});
-    options.push_back({"--fail-at", "STEP", &fail_at_, "Fail the first read, spill or request for memory from this step on"});
+    options.push_back(
+        {"--fail-at", "STEP", &fail_at_, "Fail the first read, spill or request for memory from this step on"});
     options.push_back({"--sweep", "", &sweep_, "Try each fault at each step of each schedule"});
     options.push_back({"--fault", "KIND", &kinds_, "With --fail-at or --sweep: only this kind of fault", false, names});
     options.push_back({"--no-faults", "", &none_, "Inject no faults; otherwise one schedule in five gets one"});
@@ -97,8 +99,8 @@ struct CheckResult {
 
   std::string summary() const {
     return fmt::format("{}: {}, {} ({} on OS threads, {} run twice, {} with a fault)", styled(verdict()),
-                       counted(tally.plans, "plan"), counted(tally.schedules, "schedule"), with_commas(tally.on_threads),
-                       with_commas(tally.repeated), with_commas(tally.faults));
+                       counted(tally.plans, "plan"), counted(tally.schedules, "schedule"),
+                       with_commas(tally.on_threads), with_commas(tally.repeated), with_commas(tally.faults));
   }
 };
 
@@ -118,10 +120,13 @@ class CheckCommand final : public Command {
     queries_.add_to(options);
     settings_.add_to(options);
     options.push_back({"--plans", "N", &plans_, "How many plans: the cheapest, then drawn ones", false, {}, 1});
-    options.push_back({"--schedules", "N", &schedules_, "Schedules for each plan: 100, or 1 with --sweep", false, {}, 1});
+    options.push_back(
+        {"--schedules", "N", &schedules_, "Schedules for each plan: 100, or 1 with --sweep", false, {}, 1});
     options.push_back({"--seed", "S", &seed_, "Which plans, schedules and faults"});
-    options.push_back({"--strategy", "NAME", &strategy_, "How schedules are drawn", false, {strategies.begin(), strategies.end()}});
-    options.push_back({"--os-threads", "", &os_threads_, "Run every schedule on OS threads, and none under the scheduler"});
+    options.push_back(
+        {"--strategy", "NAME", &strategy_, "How schedules are drawn", false, {strategies.begin(), strategies.end()}});
+    options.push_back(
+        {"--os-threads", "", &os_threads_, "Run every schedule on OS threads, and none under the scheduler"});
     faults_.add_to(options);
     options.push_back({"--no-shrink", "", &no_shrink_, "Report a failure as it was found"});
     options.push_back({"--out", "DIR", &out_, "Where a failure's trace goes"});
@@ -149,19 +154,22 @@ class CheckCommand final : public Command {
 
   props::HarnessOptions harness_options() {
     if (os_threads_ && (faults_.sweeps() || faults_.names_a_step())) {
-      throw std::invalid_argument("OS threads have no steps, so --os-threads rules out --sweep, --cancel-at and --fail-at");
+      throw std::invalid_argument(
+          "OS threads have no steps, so --os-threads rules out --sweep, --cancel-at and --fail-at");
     }
     props::HarnessOptions options{.plans = plans_,
                                   .schedules = schedules_.value_or(faults_.sweeps() ? 1 : 100),
                                   .strategy = strategy_,
                                   .faults = faults_.policy(),
                                   .suit_settings = true,
-                                  .shrink = !no_shrink_};
+                                  .shrink = !no_shrink_,
+                                  .shrink_case = props::case_shrinker()};
     if (faults_.names_a_step()) options.threads_percent = 0;
     if (os_threads_) options.threads_percent = 100;
     options.proceed = [this](const props::Tally& tally) {
       if (progress_.is_due()) {
-        progress_.show(fmt::format("query {}: plan {} of {}, {}", checked_ + 1, tally.plans, plans_, counted(tally.schedules, "schedule")));
+        progress_.show(fmt::format("query {}: plan {} of {}, {}", checked_ + 1, tally.plans, plans_,
+                                   counted(tally.schedules, "schedule")));
       }
       return !interrupted_;
     };
@@ -174,7 +182,8 @@ class CheckCommand final : public Command {
     props::Harness harness(std::move(options));
     props::Subject subject(catalog, queries_.database_path(), query.sql, settings_.assignments());
     const CrashWatch crash_watch([&](std::string_view signal) {
-      report(query, result_of({.finding = harness.trace_in_flight(make_failure(props::FailureKind::crash, std::string(signal)))}));
+      report(query, result_of({.finding = harness.trace_in_flight(
+                                   make_failure(props::FailureKind::crash, std::string(signal)))}));
       report_totals();
       return ExitStatus::failed;
     });

@@ -253,7 +253,7 @@ void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
   const Harmless harmless = harmless_in_output(select);
   doubts.push_back(doubt_duplicates(first->set_operator, led_by_nulls, harmless));
   for (const Core& core : select.cores) {
-    const std::string rows = fmt::format("SELECT * FROM ({}) WHERE 0{}", text_of(core.whole), arms);
+    std::string rows = fmt::format("SELECT * FROM ({}) WHERE 0{}", text_of(core.whole), arms);
     doubts.push_back(doubt_duplicates(first->set_operator, [rows](std::size_t) { return rows; }, harmless));
   }
 }
@@ -298,7 +298,7 @@ std::vector<Doubt> list_doubts(const Select& select) {
   for (const Core& core : select.cores) {
     CoreDoubts(select, core, doubts).list();
     if (!core.distinct) continue;
-    const std::string rows = replaced(core.whole, core.whole.subspan(1, 1), "ALL");
+    std::string rows = replaced(core.whole, core.whole.subspan(1, 1), "ALL");
     doubts.push_back(doubt_duplicates(
         core.whole.first(2), [rows](std::size_t) { return rows; },
         select.cores.size() == 1 ? harmless_in_output(select) : Harmless::nothing));

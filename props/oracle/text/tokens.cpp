@@ -39,7 +39,8 @@ std::size_t number_length(std::string_view rest) {
   for (; length < rest.size(); ++length) {
     const char c = rest[length];
     const bool after_exponent = !hexadecimal && (rest[length - 1] == 'e' || rest[length - 1] == 'E');
-    if (!is_word_character(c) && c != '.' && !(after_exponent && (c == '+' || c == '-'))) break;
+    const bool is_exponent_sign = after_exponent && (c == '+' || c == '-');
+    if (!is_word_character(c) && c != '.' && !is_exponent_sign) break;
   }
   return length;
 }

@@ -1,0 +1,190 @@
+#include "props/shrink/shrink.h"
+
+#include <algorithm>
+
+#include "props/harness/replay.h"
+#include "props/harness/run/judge.h"
+#include "props/harness/trial.h"
+#include "props/oracle/snapshot.h"
+#include "props/shrink/reduce.h"
+
+namespace reweave::props {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A search for the failure in a cut case gets this many times the schedules that the uncut case needs.
+constexpr std::uint64_t first_effort = 3;
+constexpr std::uint64_t last_effort = 24;
+constexpr std::uint64_t most_schedules = 20'000;
+
+Case spell_out(const Trace& trace) {
+  const auto* file = std::get_if<DatabaseFile>(&trace.database);
+  if (file == nullptr) return case_of(trace);
+  const auto catalog = engine::SqliteCatalog::open(file->path);
+  const Connection connection = Connection::borrow(catalog->connection());
+  return {trace.sql.empty() ? read_database(connection) : read_database(connection, trace.sql), trace.sql,
+          trace.settings};
+}
+
+/// A smaller case has fewer chances for a fault, so most tries place it earlier.
+Fault moved_earlier(Fault fault, Choices& dice) {
+  if (auto* from = std::get_if<FromStep>(&fault.when)) from->step = dice.below(from->step + 1);
+  if (auto* at = std::get_if<AtChance>(&fault.when)) at->chance = dice.below(at->chance + 1);
+  return fault;
+}
+
+class Shrinker {
+ public:
+  Shrinker(Trace failing, const ShrinkOptions& options)
+      : best_(std::move(failing)), options_(options), deadline_(Clock::now() + options.time) {}
+
+  Trace run() && {
+    Candidate candidate{spell_out(best_), best_.recipe.decisions};
+    operators_ = measure(best_).operators;
+    const Reducer reducer{[this](const Candidate& cut) { return adopt(cut); }, [this] { return proceed(); }};
+    for (const std::uint64_t effort : {first_effort, last_effort}) {
+      const std::uint64_t needed = schedules_to_fail();
+      // Where every schedule fails, more of them would show nothing new.
+      if (effort == last_effort && needed == 1) break;
+      schedules_ = std::min(effort * needed, most_schedules);
+      candidate = reduce(std::move(candidate), reducer);
+    }
+    return best_.plan.empty() ? std::move(best_) : shrink_schedule(best_).value_or(best_);
+  }
+
+ private:
+  bool proceed() const { return Clock::now() < deadline_ && (!options_.proceed || options_.proceed(best_)); }
+
+  /// An error's kind says too little: a cut may well bring about another error.
+  bool is_same(const Failure& failure) const {
+    const Failure& wanted = *best_.failure;
+    const bool is_error = wanted.kind == FailureKind::internal_error || wanted.kind == FailureKind::unexpected_error;
+    return failure.kind == wanted.kind && (!is_error || failure.signature == wanted.signature);
+  }
+
+  /// Runs fresh schedules until one fails in the same way, and counts them off `budget`.
+  std::optional<Trace> search(Subject& subject, const Planned& planned, std::uint64_t& budget) {
+    Trial trial(subject, planned);
+    const auto strategy = sim::make_strategy("portfolio", dice_.seed());
+    // Without workers there is one schedule.
+    if (planned.prepared.task_count() == 0 && !best_.fault) budget = std::min<std::uint64_t>(budget, 1);
+    for (; budget > 0 && proceed(); --budget) {
+      const std::optional<Fault> fault =
+          best_.fault && budget % 4 != 0 ? moved_earlier(*best_.fault, dice_) : best_.fault;
+      const bool twice = best_.failure->kind == FailureKind::nondeterminism;
+      const CheckedRun run = twice ? trial.simulate_twice(*strategy, fault) : trial.simulate(*strategy, fault);
+      if (run.failure() != nullptr && is_same(*run.failure())) return trial.trace(run);
+    }
+    return std::nullopt;
+  }
+
+  /// How many fresh schedules of the best case it takes to fail, on average.
+  std::uint64_t schedules_to_fail() {
+    if (best_.plan.empty()) return 1;
+    constexpr std::uint64_t samples = 4;
+    constexpr std::uint64_t most_for_a_sample = 250;
+    Subject subject(best_);
+    const Planned planned = subject.plan_of(best_);
+    std::uint64_t spent = 0;
+    for (std::uint64_t sample = 0; sample < samples; ++sample) {
+      std::uint64_t budget = planned.prepared.task_count() == 0 ? 1 : most_for_a_sample;
+      const std::uint64_t given = budget;
+      search(subject, planned, budget);
+      spent += given - budget + 1;
+    }
+    return (spent + samples - 1) / samples;
+  }
+
+  std::optional<Trace> find_failure(Subject& subject, const Planned& planned) {
+    if (!best_.schedule.steps.empty()) {
+      NearbySearch nearby = search_nearby(best_, subject, planned, 1 + (schedules_ / 4), dice_.seed());
+      if (nearby.finding && is_same(*nearby.finding->failure)) return std::move(nearby.finding);
+    }
+    std::uint64_t budget = schedules_;
+    return search(subject, planned, budget);
+  }
+
+  /// Makes the cut case the best one, if it fails.
+  bool adopt(const Candidate& cut) try {
+    if (cut.spelled_out.sql != best_.sql && !is_affordable(cut.spelled_out)) return false;
+    Subject subject(cut.spelled_out, best_.provenance);
+    const engine::Settings settings = subject.settings();
+    const Recipe recipe{best_.recipe.kind, cut.decisions};
+    if (!subject.sql().empty() && subject.oracle().unanswered()) return false;
+    if (best_.plan.empty()) return adopt_planning_failure(subject, settings, recipe);
+
+    const bool is_given = recipe.kind == Recipe::Kind::given;
+    if (is_given && cut.spelled_out.sql != best_.sql) return false;
+    const Planned planned = is_given ? subject.load_plan(settings, best_.plan) : subject.plan(settings, recipe);
+    const std::size_t operators = planned.prepared.plan().node_count;
+    if (operators > operators_ && cut.spelled_out.sql == best_.sql) return false;
+    std::optional<Trace> failing = find_failure(subject, planned);
+    if (!failing) return false;
+    best_ = std::move(*failing);
+    operators_ = operators;
+    return true;
+  } catch (const SqliteError&) {
+    return false;
+  } catch (const engine::Error&) {
+    return false;
+  }
+
+  bool adopt_planning_failure(Subject& subject, const engine::Settings& settings, const Recipe& recipe) {
+    try {
+      subject.plan(settings, recipe);
+      return false;
+    } catch (const engine::Error& error) {
+      Failure failure = failure_of(error);
+      if (!is_same(failure)) return false;
+      best_ = subject.start_trace(settings, recipe);
+      best_.verdict = Verdict::fail;
+      best_.failure = std::move(failure);
+      return true;
+    }
+  }
+
+  /// A query that has lost a join condition or a limit may have become enormous.
+  static bool is_affordable(const Case& cut) {
+    const std::size_t rows = count_rows(cut.database);
+    const OracleLimits limits{.rows = 2'000 + (4 * rows), .steps = 500'000 + (500 * rows)};
+    return !Oracle(Connection(cut.database), cut.sql, limits).unanswered();
+  }
+
+  Trace best_;
+  const ShrinkOptions& options_;
+  Clock::time_point deadline_;
+  Choices dice_ = Choices::from_seed(options_.seed);
+  std::size_t operators_ = 0;
+  std::uint64_t schedules_ = 1;
+};
+
+/// The trace with the failure that the engine gives now. A recording has none until it is judged.
+std::optional<Trace> reproduce(const Trace& trace, std::uint64_t seed) {
+  Replay replayed = replay(trace);
+  if (replayed.verdict == Verdict::fail) return std::move(replayed.trace);
+  return check_regression(trace, 2'000, seed).finding;
+}
+
+}  // namespace
+
+std::optional<Trace> shrink(const Trace& trace, const ShrinkOptions& options) {
+  std::optional<Trace> failing = reproduce(trace, options.seed);
+  if (!failing) return std::nullopt;
+  return Shrinker(std::move(*failing), options).run();
+}
+
+std::function<Trace(Trace)> case_shrinker(ShrinkOptions options) {
+  return [options = std::move(options)](const Trace& trace) { return shrink(trace, options).value_or(trace); };
+}
+
+TraceSize measure(const Trace& trace) {
+  Subject subject(trace);
+  const auto* database = std::get_if<Database>(&trace.database);
+  return {.table_rows = database != nullptr ? count_rows(*database) : subject.table_rows(),
+          .operators = trace.plan.empty() ? 0 : subject.plan_of(trace).prepared.plan().node_count,
+          .preemptions = trace.preemptions,
+          .steps = trace.schedule.steps.size()};
+}
+
+}  // namespace reweave::props
