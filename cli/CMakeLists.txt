@@ -6,5 +6,19 @@ target_compile_definitions(reweave_command_line PRIVATE REWEAVE_VERSION="${PROJE
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(frame/command.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
-reweave_program(reweave FOLDERS commands LINK reweave::command_line reweave::suites reweave::harness reweave::slt reweave::demos reweave::showplan)
+reweave_program(
+  reweave
+  FOLDERS commands
+  LINK reweave::campaign
+       reweave::command_line
+       reweave::demos
+       reweave::harness
+       reweave::showplan
+       reweave::slt
+       reweave::suites)
 target_sources(reweave PRIVATE main.cpp)
+
+foreach(format IN ITEMS man bash)
+  add_custom_command(OUTPUT reference.${format} COMMAND reweave reference ${format} > reference.${format} DEPENDS reweave)
+endforeach()
+add_custom_target(reference ALL DEPENDS reference.man reference.bash)

@@ -9,7 +9,7 @@ target_include_directories(reweave_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 reweave_library(expr FOLDERS expr PUBLIC reweave::data)
 reweave_library(storage FOLDERS storage PUBLIC reweave::expr)
-reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE nlohmann_json::nlohmann_json)
+reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 reweave_library(operators FOLDERS operators PUBLIC reweave::plan)
 reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave::sync)
 reweave_library(sql FOLDERS sql PUBLIC reweave::plan)

@@ -53,3 +53,7 @@ reweave_tests(layout FOLDERS layout)
 reweave_tests(machines FOLDERS props/machines LINK reweave::machines)
 
 reweave_tests(suites FOLDERS props/shrink props/suites LINK reweave::suites)
+reweave_tests(demos FOLDERS props/demos engine/api LINK reweave::demos)
+
+reweave_tests(command FOLDERS support cli/commands fuzz LINK reweave::campaign reweave::fuzz_targets)
+add_dependencies(command_tests reweave)

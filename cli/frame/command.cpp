@@ -90,8 +90,7 @@ void refuse_unknown_command(const std::vector<CLI::App*>& apps, std::string_view
 }
 
 ExitStatus parse_and_run(const Commands& commands, int argc, char** argv) {
-  CLI::App program("A parallel SQL engine, and the harness that finds, shrinks and replays its concurrency bugs.",
-                   "reweave");
+  CLI::App program(std::string(program_summary), "reweave");
   program.set_version_flag("--version", "reweave " REWEAVE_VERSION);
   program.require_subcommand(0, 1);
   program.footer(
@@ -99,7 +98,8 @@ ExitStatus parse_and_run(const Commands& commands, int argc, char** argv) {
       "  reweave props --time 60s\n"
       "  reweave check --db shop.db --dop 4 'SELECT city, count(*) FROM customer GROUP BY city'\n"
       "  reweave COMMAND --help\n\n"
-      "Exit status: 0 passed, 1 a failure was found or reproduced, 2 bad usage or input, 3 diverged or inconclusive.");
+      "Exit status: " +
+      std::string(exit_status_summary));
   std::vector<CLI::App*> apps;
   for (const auto& command : commands) apps.push_back(add_command(program, *command));
   try {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -17,6 +18,12 @@ enum class ExitStatus {
   bad_input = 2,  ///< Also bad usage, and a query's own error. Any exception that leaves a command gives this.
   undecided = 3,  ///< Diverged or inconclusive.
 };
+
+inline constexpr std::string_view program_summary =
+    "A parallel SQL engine, and the harness that finds, shrinks and replays its concurrency bugs.";
+inline constexpr std::string_view exit_status_summary =
+    "0 passed; 1 a failure was found or reproduced; 2 bad usage, bad input or a query's own error; 3 diverged or "
+    "inconclusive.";
 
 /// Typed as 90s, 10m, 8h or 1h30m.
 using Duration = std::chrono::milliseconds;

@@ -53,15 +53,22 @@ class ReplayCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{"TRACE", "", &path_, "A trace from check, props, fuzz or run --record", true},
-            {"--steps", "", &tell_steps_, "Tell the interleaving in the engine's words"},
-            {"--break-at", "STEP", &break_at_, "Stop in the debugger just before this step, on the thread that takes it"},
-            {"--nearby", "N", &nearby_, "Check a fix: plan the case again, and try N schedules near the trace's", false, {}, 1},
-            {"--seed", "S", &seed_, "With --nearby: which schedules"},
-            {"--set", "NAME=VALUE", &settings_, "Change one of the trace's settings"},
-            {"--db", "FILE", &database_, "Where the database is now, if the trace holds only its path"},
-            {"--out", "DIR", &out_, "With --nearby: where a failure's trace goes"},
-            {"--json", "", &json_, "One JSON object"}};
+    return {
+        {"TRACE", "", &path_, "A trace from check, props, fuzz or run --record", true},
+        {"--steps", "", &tell_steps_, "Tell the interleaving in the engine's words"},
+        {"--break-at", "STEP", &break_at_, "Stop in the debugger just before this step, on the thread that takes it"},
+        {"--nearby",
+         "N",
+         &nearby_,
+         "Check a fix: plan the case again, and try N schedules near the trace's",
+         false,
+         {},
+         1},
+        {"--seed", "S", &seed_, "With --nearby: which schedules"},
+        {"--set", "NAME=VALUE", &settings_, "Change one of the trace's settings"},
+        {"--db", "FILE", &database_, "Where the database is now, if the trace holds only its path"},
+        {"--out", "DIR", &out_, "With --nearby: where a failure's trace goes"},
+        {"--json", "", &json_, "One JSON object"}};
   }
 
   ExitStatus run() override {
@@ -89,8 +96,8 @@ class ReplayCommand final : public Command {
       file->path = *database_;
     }
     if (trace.sqlite_version != props::sqlite_version()) {
-      print_notice(fmt::format("note: the trace was made with SQLite {}, and this is {}", printable(trace.sqlite_version),
-                               props::sqlite_version()));
+      print_notice(fmt::format("note: the trace was made with SQLite {}, and this is {}",
+                               printable(trace.sqlite_version), props::sqlite_version()));
     }
     return trace;
   }
@@ -98,11 +105,13 @@ class ReplayCommand final : public Command {
   sim::Breakpoint breakpoint(const props::Trace& trace) const {
     if (!break_at_) return {};
     if (trace.schedule.complete && *break_at_ >= trace.schedule.steps.size()) {
-      throw std::invalid_argument(fmt::format("--break-at {} lies past the trace's {}", *break_at_, counted(trace.schedule.steps.size(), "step")));
+      throw std::invalid_argument(fmt::format("--break-at {} lies past the trace's {}", *break_at_,
+                                              counted(trace.schedule.steps.size(), "step")));
     }
     if (!is_debugged()) {
-      throw std::invalid_argument(fmt::format("--break-at needs a debugger: gdb -ex run --args reweave replay {} --break-at {}",
-                                              shell_quoted(path_), *break_at_));
+      throw std::invalid_argument(
+          fmt::format("--break-at needs a debugger: gdb -ex run --args reweave replay {} --break-at {}",
+                      props::shell_quoted(path_), *break_at_));
     }
     return {*break_at_, [] { std::raise(SIGTRAP); }};
   }
@@ -110,12 +119,13 @@ class ReplayCommand final : public Command {
   ExitStatus replay(const props::Trace& trace) const {
     const props::Replay result = props::replay(trace, {breakpoint(trace)});
     std::string summary = fmt::format("{} replay of {}, {}, digest {}", name_of(result.mode),
-                                      counted(result.trace.schedule.steps.size(), "step"), counted(result.rows.size(), "row"),
-                                      digest_of(result.trace));
+                                      counted(result.trace.schedule.steps.size(), "step"),
+                                      counted(result.rows.size(), "row"), digest_of(result.trace));
     if (trace.failure && result.verdict == props::Verdict::pass) {
       const bool is_race = trace.failure->kind == props::FailureKind::data_race;
-      summary += fmt::format("\nthe trace's {} did not recur; {}", name_of(trace.failure->kind),
-                             is_race ? "only a build with ThreadSanitizer can see one" : "--nearby N tries schedules around it");
+      summary += fmt::format(
+          "\nthe trace's {} did not recur; {}", name_of(trace.failure->kind),
+          is_race ? "only a build with ThreadSanitizer can see one" : "--nearby N tries schedules around it");
     }
     return report(result, path_, summary);
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/replace.hpp>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
@@ -29,12 +28,6 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
-std::string shell_quoted(const std::string& word) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("/._-+=:,@").find(static_cast<char>(c)) != std::string_view::npos; };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
-}
-
 Finding save_finding(props::Trace trace, const std::string& folder, std::span<const std::string> inputs) {
   std::string path = std::filesystem::path(folder) / file_name_of(trace);
   try {
@@ -50,7 +43,7 @@ void print_finding(const Finding& finding) {
   const std::vector<std::string> lines = describe_failure(finding.trace);
   print_line(styled(printable(lines.front()), Style::bad));
   for (const std::string& line : std::span(lines).subspan(1)) print_line(printable(line));
-  if (!finding.path.empty()) print_line("replay: reweave replay " + printable(shell_quoted(finding.path)));
+  if (!finding.path.empty()) print_line("replay: reweave replay " + printable(props::shell_quoted(finding.path)));
 }
 
 nlohmann::ordered_json json_of(const Finding& finding) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "cli/frame/command.h"
+#include "props/trace/shell.h"
 #include "props/trace/trace.h"
 
 // How every command that judges the engine reports what it found.
@@ -20,9 +21,6 @@ std::string styled(props::Verdict verdict);
 
 /// Such as "1 plan" or "10,000 schedules".
 std::string counted(std::uint64_t count, std::string_view noun);
-
-/// `word` as a shell would need it.
-std::string shell_quoted(const std::string& word);
 
 /// A failing trace, and the file that holds it.
 struct Finding {

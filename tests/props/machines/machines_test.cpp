@@ -13,20 +13,23 @@ using testing::Key;
 
 template <typename Script>
 sim::Result explore_every_schedule(void (*machine)(const Script&), const Script& script) {
-  return sim::explore({.schedules = 20'000'000, .strategy = "exhaustive", .run = {.spurious_wakes = false}},
-                      [&] { machine(script); });
+  return sim::explore(
+      {.schedules = 20'000'000, .strategy = "exhaustive", .run = {.freedoms = {.spurious_wakes = false}}},
+      [&] { machine(script); });
 }
 
-// Each producer overfills the lane to the consumer that waits for the other.
-const ExchangeScript crossed_waits{
-    .producers = {{0, 0}, {1, 1}},
-    .consumers = {{.reads = {1}, .closes_early = true}, {.reads = {0}, .closes_early = true}}};
-
 TEST(ExchangeMachine, EveryScheduleOfAStallAtTwoProducersAndTwoConsumersEnds) {
-  const sim::Result result = explore_every_schedule(run_exchange_machine, crossed_waits);
-  EXPECT_FALSE(result.failure) << result;
-  EXPECT_EQ(result.coverage, sim::Coverage::complete) << result;
-  EXPECT_GE(result.probes.at("exchange: stall resolved"), result.schedules);
+  for (const bool first_closes : {false, true}) {
+    for (const bool second_closes : {false, true}) {
+      // Each producer overfills the lane to the consumer that waits for the other.
+      const ExchangeScript script{.producers = {{0, 0}, {1, 1}},
+                                  .consumers = {{{1}, first_closes}, {{0}, second_closes}}};
+      const sim::Result result = explore_every_schedule(run_exchange_machine, script);
+      EXPECT_FALSE(result.failure) << result;
+      EXPECT_EQ(result.coverage, sim::Coverage::complete) << result;
+      EXPECT_GE(result.probes.at("exchange: stall resolved"), result.schedules);
+    }
+  }
 }
 
 TEST(ExchangeMachine, EveryScheduleOfDemandRoutingDeliversEachPacketOnce) {

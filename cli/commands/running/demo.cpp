@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/plan_report.h"
 #include "cli/commands/runner.h"
+#include "cli/commands/running/plan_report.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
 #include "engine/plan/plan_json.h"

@@ -1,4 +1,4 @@
-#include "cli/commands/result.h"
+#include "cli/commands/running/result.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "cli/commands/plan_report.h"
+#include "cli/commands/running/plan_report.h"
 
 #include <fmt/format.h>
 

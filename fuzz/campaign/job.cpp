@@ -1,0 +1,123 @@
+#include "fuzz/campaign/job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <fstream>
+#include <random>
+
+#include "fuzz/campaign/ledger.h"
+#include "props/trace/files.h"
+
+namespace reweave::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Copies some of the corpus to `sample`, which is small enough for a slow build to get through.
+void sample_corpus(const fs::path& corpus, const fs::path& sample, const JobOrder& order) {
+  constexpr double inputs_a_second = 5;
+  std::vector<fs::path> inputs(fs::directory_iterator(corpus), fs::directory_iterator{});
+  std::shuffle(inputs.begin(), inputs.end(), std::mt19937_64(order.seed));
+  inputs.resize(std::min(inputs.size(), static_cast<std::size_t>(order.length.count() * inputs_a_second)));
+  fs::create_directories(sample);
+  for (const fs::path& input : inputs) {
+    std::error_code replaced_meanwhile;
+    fs::copy_file(input, sample / input.filename(), replaced_meanwhile);
+  }
+}
+
+/// Makes the job's folder, and returns its command line.
+std::vector<std::string> prepare_job(const JobOrder& order, const fs::path& folder) {
+  fs::path corpus = order.campaign / "corpus" / order.program.target;
+  fs::create_directories(corpus);
+  fs::create_directories(folder);
+  // The target watches for hangs itself, so that it can write their traces.
+  std::vector<std::string> command{order.program.path,
+                                   fmt::format("-seed={}", order.seed % UINT32_MAX + 1),
+                                   "-timeout=0",
+                                   "-handle_term=0",
+                                   "-report_slow_units=1000000",
+                                   "-rss_limit_mb=3000",
+                                   fmt::format("-exact_artifact_path={}", (folder / "last-input").string())};
+  if (order.minimises) {
+    // libFuzzer hands these to a shell, so they must be plain words.
+    fs::create_symlink(fs::absolute(order.program.path), folder / "target");
+    fs::copy_file(order.minimises->input_path(), folder / "input");
+    return {"/usr/bin/env", "-C", folder, "./target", "-minimize_crash=1", "-timeout=0", "-max_total_time=5", "input"};
+  }
+  if (!order.program.grows_corpus) {
+    sample_corpus(corpus, folder / "corpus", order);
+    corpus = folder / "corpus";
+  }
+  command.insert(command.end(), {"-len_control=0", "-max_len=16384", corpus});
+  return command;
+}
+
+std::vector<std::string> environment_of(const JobOrder& order, const fs::path& folder) {
+  std::vector<std::string> variables{fmt::format("{}={}", campaign_variable, fs::absolute(order.campaign).string()),
+                                     fmt::format("{}={}", job_variable, fs::absolute(folder).string())};
+  if (order.os_threads) variables.push_back(fmt::format("{}=1", os_threads_variable));
+  return variables;
+}
+
+std::uint64_t number_after_last(std::string_view label, std::string_view text) {
+  std::uint64_t number = 0;
+  if (const std::size_t place = text.rfind(label); place != std::string_view::npos) {
+    std::from_chars(text.data() + place + label.size(), text.data() + text.size(), number);
+  }
+  return number;
+}
+
+}  // namespace
+
+Job::Job(JobOrder order)
+    : order_(std::move(order)),
+      folder_(job_folder(order_.campaign, order_.number)),
+      process_(prepare_job(order_, folder_), environment_of(order_, folder_), folder_ / "log") {}
+
+void Job::stop() {
+  if (stopped_at_) return;
+  stopped_at_ = age();
+  process_.signal(order_.minimises ? SIGKILL : SIGTERM);
+}
+
+bool Job::poll() {
+  // Longer than a target takes to call a run hung and store its trace.
+  constexpr std::chrono::seconds patience(150);
+  if (age() >= order_.length) stop();
+  if (stopped_at_ && age() > *stopped_at_ + patience) process_.signal(SIGKILL);
+  return process_.poll().has_value();
+}
+
+void Job::store_any_death(const Findings& findings) {
+  const int status = *process_.poll();
+  const bool stopped_as_it_began = stopped_at_ && status == 128 + SIGTERM;
+  if (status == 0 || status == crash_stored_status || stopped_as_it_began || order_.minimises) return;
+  const std::string tail = log_tail();
+  if (!fs::exists(folder_ / "last-input")) {
+    throw std::runtime_error(fmt::format("{} ended with status {}:\n{}", order_.program.path.string(), status, tail));
+  }
+  const std::size_t summary = tail.rfind("SUMMARY: ");
+  const std::string cause = summary == std::string::npos ? fmt::format("the process ended with status {}", status)
+                                                         : tail.substr(summary, tail.find('\n', summary) - summary);
+  findings.add(findings.describe(props::make_failure(props::FailureKind::crash, cause), order_.program.target,
+                                 order_.program.build),
+               props::read_file(folder_ / "last-input", props::max_trace_bytes));
+}
+
+Pulse Job::pulse() const {
+  const std::string tail = log_tail();
+  return {number_after_last(" cov: ", tail), number_after_last(" ft: ", tail), number_after_last(" rss: ", tail)};
+}
+
+std::string Job::log_tail() const {
+  constexpr std::streamoff most_bytes = 2048;
+  std::ifstream log(folder_ / "log", std::ios::binary | std::ios::ate);
+  log.seekg(std::max<std::streamoff>(std::streamoff(log.tellg()) - most_bytes, 0));
+  return {std::istreambuf_iterator<char>(log), {}};
+}
+
+}  // namespace reweave::fuzz

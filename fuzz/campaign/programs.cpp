@@ -1,0 +1,61 @@
+#include "fuzz/campaign/programs.h"
+
+#include <algorithm>
+#include <array>
+
+namespace reweave::fuzz {
+namespace {
+
+constexpr std::array<std::string_view, 3> builds_by_speed{"fast", "asan", "tsan"};
+
+struct TargetShares {
+  std::string_view target;
+  /// For each build. The parsers of SQL and of traces are fuzzed for memory errors, and have no threads to race.
+  std::array<double, builds_by_speed.size()> weights;
+};
+
+constexpr std::array target_shares{
+    TargetShares{"plans", {40, 16, 8}},
+    TargetShares{"graphs", {18, 6, 4}},
+    TargetShares{"sql", {3, 2, 0}},
+    TargetShares{"traces", {1, 2, 0}},
+};
+
+bool allows(std::span<const std::string> names, std::string_view name) {
+  return names.empty() || std::ranges::find(names, name) != names.end();
+}
+
+}  // namespace
+
+std::vector<std::string> target_names() {
+  std::vector<std::string> names;
+  names.reserve(target_shares.size());
+  for (const TargetShares& shares : target_shares) names.emplace_back(shares.target);
+  return names;
+}
+
+std::vector<std::string> build_names() { return {builds_by_speed.begin(), builds_by_speed.end()}; }
+
+std::vector<Program> find_programs(const std::filesystem::path& folder, std::span<const std::string> targets,
+                                   std::span<const std::string> builds) {
+  std::vector<Program> programs;
+  for (const auto& [target, weights] : target_shares) {
+    const std::size_t before = programs.size();
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const std::filesystem::path path = folder / builds_by_speed[i] / ("reweave-fuzz-" + std::string(target));
+      if (weights[i] == 0 || !allows(targets, target) || !allows(builds, builds_by_speed[i]) || !exists(path)) continue;
+      programs.push_back(
+          {std::string(target), std::string(builds_by_speed[i]), path, weights[i], programs.size() == before});
+    }
+  }
+  return programs;
+}
+
+const Program& next_program(std::span<const Program> programs, const std::map<std::string, double>& seconds_spent) {
+  return *std::ranges::min_element(programs, {}, [&](const Program& program) {
+    const auto spent = seconds_spent.find(program.name());
+    return (1 + (spent == seconds_spent.end() ? 0 : spent->second)) / program.weight;
+  });
+}
+
+}  // namespace reweave::fuzz

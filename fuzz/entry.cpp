@@ -1,0 +1,55 @@
+// libFuzzer's entry points. The build compiles this once for each target, which REWEAVE_FUZZ_TARGET names.
+
+#include <algorithm>
+
+#include "fuzz/worker/crash_watch.h"
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t max_size);
+
+namespace {
+
+using namespace reweave::fuzz;
+
+/// libFuzzer clears these before each input, and keeps an input that lights one in a new way.
+[[gnu::section("__libfuzzer_extra_counters"), gnu::used]] std::uint8_t feature_counters[std::size_t{1} << 15];
+
+Worker& worker() {
+  // Never destroyed, since handlers use it to the end.
+  static auto* const only =
+      new Worker(REWEAVE_FUZZ_TARGET, REWEAVE_FUZZ_TARGET_NAME, REWEAVE_FUZZ_BUILD,
+                 [](std::uint64_t feature) { feature_counters[feature % sizeof feature_counters] = 1; });
+  return *only;
+}
+
+/// Returns the size written to `out`, or 0 if the target has no mutation that fits.
+std::size_t mutate_into(std::span<std::uint8_t> out, Input input, Input other, unsigned seed) {
+  auto random = reweave::props::Choices::from_seed(seed);
+  const std::optional<Bytes> mutated = REWEAVE_FUZZ_TARGET.mutate(input, other, random);
+  if (!mutated || mutated->size() > out.size()) return 0;
+  std::ranges::copy(*mutated, out.begin());
+  return mutated->size();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  watch_for_crashes(worker());
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  worker().run({data, size});
+  return 0;
+}
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t max_size,
+                                               unsigned seed) {
+  const std::size_t written = mutate_into({data, max_size}, {data, size}, {}, seed);
+  return written > 0 ? written : LLVMFuzzerMutate(data, size, max_size);
+}
+
+extern "C" std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* data, std::size_t size, const std::uint8_t* other,
+                                                 std::size_t other_size, std::uint8_t* out, std::size_t max_size,
+                                                 unsigned seed) {
+  return mutate_into({out, max_size}, {data, size}, {other, other_size}, seed);
+}

@@ -1,0 +1,208 @@
+#include "fuzz/targets/exchange_graph.h"
+
+#include <fmt/core.h>
+
+#include "engine/plan/columns.h"
+#include "engine/plan/plan_json.h"
+#include "engine/storage/memory_catalog.h"
+
+namespace reweave::fuzz {
+namespace {
+
+using namespace engine;
+
+constexpr std::uint32_t graph_tables = 2;
+constexpr std::size_t most_table_rows = 40;
+
+enum class Spread { serial, scattered, hashed, ranged };
+
+/// Part of a plan, and the same rows as a subquery. Each has two integer columns, `k` and `v`.
+struct Stream {
+  PlanNode node;
+  std::string sql;
+  Spread spread = Spread::serial;
+  bool ordered_by_k = false;
+  std::size_t most_rows = 0;
+
+  bool is_parallel() const { return spread != Spread::serial; }
+};
+
+PlanNode node_over(Operation operation, std::vector<PlanNode> inputs = {}) {
+  return {.operation = std::move(operation),
+          .inputs = std::move(inputs),
+          .columns = {{"k", Type::integer}, {"v", Type::integer}}};
+}
+
+void put_over(Stream& stream, Operation operation) {
+  stream.node = node_over(std::move(operation), {std::move(stream.node)});
+}
+
+/// Stands in for the case's table of that name: a plan's JSON holds only names.
+const std::shared_ptr<const Table>& table_outline(std::size_t number) {
+  const auto outline = [](const std::string& name) {
+    const auto zero = [](std::uint32_t /*row*/) { return 0; };
+    return TableBuilder(name, 1).integers("k", zero).integers("v", zero).index(name + "_k", {"k"}).build();
+  };
+  static const std::array<std::shared_ptr<const Table>, graph_tables> outlines{outline("t0"), outline("t1")};
+  return outlines.at(number);
+}
+
+class GraphDrawer {
+ public:
+  explicit GraphDrawer(props::Choices& choices) : choices_(choices) {}
+
+  ExchangeGraph draw() {
+    props::Case drawn{.settings = choices_.spanned(props::SpanKind::settings, [&] { return draw_settings(); })};
+    Stream stream = draw_stream(4);
+    move_to(stream, Spread::serial);
+    drawn.sql = fmt::format("SELECT k, v FROM {}{}", stream.sql, stream.ordered_by_k ? " ORDER BY k" : "");
+    if (choices_.chance(30)) {
+      const std::size_t limit = 1 + choices_.below(6);
+      put_over(stream, Top{limit});
+      drawn.sql += fmt::format(" LIMIT {}", limit);
+    }
+    for (std::uint32_t table = 0; table < graph_tables; ++table) drawn.database.tables.push_back(draw_table(table));
+    Plan plan{std::move(stream.node)};
+    number_nodes(plan);
+    return {std::move(drawn), plan_to_json(plan)};
+  }
+
+ private:
+  std::vector<std::string> draw_settings() {
+    std::vector<std::string> settings{fmt::format("dop={}", choices_.pick({2, 3, 2, 4, 3, 1, 6, 13}))};
+    for (const char* size : {"page_rows", "batch_rows", "packet_rows", "grant_pages", "exchange_packets"}) {
+      settings.push_back(fmt::format("{}={}", size, choices_.pick({1, 1, 2, 3, 5})));
+    }
+    if (choices_.chance(25)) settings.push_back(fmt::format("memory_limit={}", choices_.pick({1, 2'000, 20'000})));
+    return settings;
+  }
+
+  props::Table draw_table(std::uint32_t number) {
+    const std::string& name = table_outline(number)->schema().name;
+    props::Table table{name, {{"k", "INTEGER"}, {"v", "INTEGER"}}, {{name + "_k", {{"k"}}}}};
+    const std::size_t keys = choices_.pick({4U, 1U, 2U, 12U});
+    choices_.repeat(props::SpanKind::rows, {.max = most_table_rows, .percent = 94}, [&] {
+      const auto key = static_cast<std::int64_t>(choices_.below(keys + 1));
+      const bool is_null = key == static_cast<std::int64_t>(keys) && choices_.chance(30);
+      table.rows.push_back({is_null ? props::Value() : props::Value(key), std::ssize(table.rows)});
+    });
+    return table;
+  }
+
+  Stream draw_stream(int depth) {
+    return choices_.spanned(props::SpanKind::source, [&] {
+      enum Step : std::size_t { scan, exchange, sort, aggregate, top, join, concat };
+      const std::size_t step = depth == 0 ? scan : choices_.weighted({2, 6, 1, 2, 2, 4, 1});
+      if (step == scan) return draw_scan();
+      Stream stream = draw_stream(depth - 1);
+      if (step == exchange) add_exchange(stream, draw_spread());
+      if (step == sort) add_sort(stream);
+      if (step == aggregate) add_aggregate(stream);
+      if (step == top) add_top(stream);
+      if (step == join) add_join(stream, draw_stream(depth - 1));
+      if (step == concat) add_concat(stream, draw_stream(depth - 1));
+      return stream;
+    });
+  }
+
+  Spread draw_spread() {
+    return choices_.pick({Spread::hashed, Spread::hashed, Spread::scattered, Spread::ranged, Spread::serial});
+  }
+
+  Stream draw_scan() {
+    Scan scan{.table = table_outline(choices_.below(graph_tables)), .reads = {0, 1}};
+    scan.parallel = !choices_.chance(25);
+    if (choices_.chance(60)) scan.index = 0;
+    return {node_over(scan), scan.table->schema().name, scan.parallel ? Spread::scattered : Spread::serial,
+            scan.index.has_value(), most_table_rows};
+  }
+
+  static Exchange exchange_from(const Stream& stream, Routing routing) {
+    return {stream.is_parallel() ? ExchangeKind::repartition : ExchangeKind::distribute, routing};
+  }
+
+  void add_exchange(Stream& stream, Spread to) {
+    // A serial stream gets to another serial zone by way of a parallel one.
+    if (to == Spread::serial && !stream.is_parallel()) add_exchange(stream, Spread::scattered);
+    Exchange exchange = exchange_from(stream, Routing::round_robin);
+    if (to == Spread::serial) exchange.kind = ExchangeKind::gather;
+    if (to == Spread::scattered && !stream.is_parallel() && choices_.chance(50)) exchange.routing = Routing::demand;
+    if (to == Spread::hashed) exchange = {exchange.kind, Routing::hash, {{0}}};
+    if (to == Spread::ranged)
+      exchange = {exchange.kind, Routing::range, {{0}}, {Value::of_integer(1), Value::of_integer(3)}};
+    stream.ordered_by_k = stream.ordered_by_k && exchange.routing != Routing::demand && !choices_.chance(20);
+    if (stream.ordered_by_k) exchange.order = {{0}};
+    stream.spread = to;
+    put_over(stream, std::move(exchange));
+  }
+
+  void move_to(Stream& stream, Spread to) {
+    if (stream.spread != to) add_exchange(stream, to);
+  }
+
+  void bring_keys_together(Stream& stream) {
+    if (stream.spread == Spread::scattered)
+      add_exchange(stream, choices_.pick({Spread::hashed, Spread::ranged, Spread::serial}));
+  }
+
+  static void add_sort(Stream& stream) {
+    put_over(stream, Sort{{{0}, {1}}});
+    stream.ordered_by_k = true;
+  }
+
+  void add_aggregate(Stream& stream) {
+    bring_keys_together(stream);
+    const Aggregate sum{.keys = {{0}}, .calls = {{AggregateFunction::sum, {1}, {Type::integer}}}};
+    put_over(stream, stream.ordered_by_k ? Operation(StreamAggregate{sum}) : Operation(HashAggregate{sum}));
+    stream.sql = fmt::format("(SELECT k, sum(v) AS v FROM {} GROUP BY k)", stream.sql);
+  }
+
+  /// Ordered by both columns, so that the rows which it keeps are determined.
+  void add_top(Stream& stream) {
+    stream.most_rows = choices_.below(8);
+    add_sort(stream);
+    if (stream.is_parallel()) put_over(stream, Exchange{.kind = ExchangeKind::gather, .order = {{0}, {1}}});
+    put_over(stream, Top{stream.most_rows});
+    stream.spread = Spread::serial;
+    stream.sql = fmt::format("(SELECT k, v FROM {} ORDER BY k, v LIMIT {})", stream.sql, stream.most_rows);
+  }
+
+  void add_join(Stream& left, Stream right) {
+    const bool merges = choices_.chance(50);
+    const bool semi = left.most_rows * right.most_rows > most_table_rows * most_table_rows || choices_.chance(25);
+    if (!merges && !semi && right.is_parallel() && choices_.chance(30)) {
+      put_over(left, exchange_from(left, Routing::broadcast));
+      left.spread = Spread::scattered;
+    } else {
+      bring_keys_together(left);
+      move_to(right, left.spread);
+    }
+    for (Stream* side : {&left, &right}) {
+      if (merges && !side->ordered_by_k) add_sort(*side);
+    }
+    const Join join{semi ? JoinKind::left_semi : JoinKind::inner, {{0, 0}}, {}, {0, semi ? 1U : 3U}};
+    left.node = node_over(merges ? Operation(MergeJoin{join}) : Operation(HashJoin{join}),
+                          {std::move(left.node), std::move(right.node)});
+    left.ordered_by_k = merges;
+    left.most_rows *= semi ? 1 : right.most_rows;
+    left.sql = semi ? fmt::format("(SELECT k, v FROM {} WHERE k IN (SELECT k FROM {}))", left.sql, right.sql)
+                    : fmt::format("(SELECT a.k, b.v FROM {} AS a JOIN {} AS b ON a.k = b.k)", left.sql, right.sql);
+  }
+
+  void add_concat(Stream& first, Stream second) {
+    if (first.is_parallel() != second.is_parallel()) move_to(second, first.spread);
+    first.node = node_over(Concat{}, {std::move(first.node), std::move(second.node)});
+    if (first.is_parallel()) first.spread = Spread::scattered;
+    first.ordered_by_k = false;
+    first.most_rows += second.most_rows;
+    first.sql = fmt::format("(SELECT k, v FROM {} UNION ALL SELECT k, v FROM {})", first.sql, second.sql);
+  }
+
+  props::Choices& choices_;
+};
+
+}  // namespace
+
+ExchangeGraph draw_exchange_graph(props::Choices& choices) { return GraphDrawer(choices).draw(); }
+
+}  // namespace reweave::fuzz
