@@ -11,6 +11,8 @@ reweave_library(expr FOLDERS expr PUBLIC reweave::data)
 reweave_library(storage FOLDERS storage PUBLIC reweave::expr)
 reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 reweave_library(operators FOLDERS operators PUBLIC reweave::plan)
+# Packing a sum and its error term into one register would make each row wait for the last one's error.
+target_compile_options(reweave_operators PRIVATE -fno-tree-slp-vectorize)
 reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave::sync)
 reweave_library(sql FOLDERS sql PUBLIC reweave::plan)
 reweave_library(planner FOLDERS planner PUBLIC reweave::plan)

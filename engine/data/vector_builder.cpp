@@ -4,12 +4,14 @@
 #include <cstring>
 
 #include "engine/data/error.h"
+#include "engine/data/large_memory.h"
 
 namespace reweave::engine {
 
 void VectorBuilder::reserve(std::uint32_t capacity) {
   if (capacity <= capacity_) return;
   auto larger = std::make_shared_for_overwrite<std::uint64_t[]>(capacity * (element_size(type_) + 1) / 8 + 1);
+  prefer_huge_pages(larger.get(), capacity * element_size(type_));
   if (size_ > 0) std::memcpy(larger.get(), storage_.get(), size_ * element_size(type_));
   const std::uint8_t* old_flags = flags();
   std::swap(storage_, larger);

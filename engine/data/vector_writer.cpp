@@ -3,13 +3,16 @@
 #include <cstring>
 
 #include "engine/data/error.h"
+#include "engine/data/large_memory.h"
 
 namespace reweave::engine {
 
 VectorWriter::VectorWriter(Type type, std::uint32_t size)
     : type_(type),
       size_(size),
-      storage_(std::make_shared_for_overwrite<std::uint64_t[]>(size * (element_size(type) + 1) / 8 + 1)) {}
+      storage_(std::make_shared_for_overwrite<std::uint64_t[]>(size * (element_size(type) + 1) / 8 + 1)) {
+  prefer_huge_pages(storage_.get(), size * element_size(type));
+}
 
 std::uint8_t* VectorWriter::nulls() {
   if (nulls_ == nullptr) {

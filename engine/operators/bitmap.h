@@ -2,15 +2,18 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "engine/data/hash.h"
+#include "engine/operators/table/dense_index.h"
 
 namespace reweave::engine {
 
 /// A filter that passes every key of a hash join's build side, and few others. It is immutable, and any thread may
-/// test it. One dense integer key gets a bit for each value; other keys get a Bloom filter of one word for each test.
+/// test it. A dense integer column gets a bit for each value. Unless that is the whole key, rows that pass go on to a
+/// Bloom filter of one word for each test.
 class Bitmap {
  public:
   /// How one column of the key is compared.
@@ -22,8 +25,8 @@ class Bitmap {
   /// Passes everything.
   Bitmap() = default;
 
-  /// Passes the rows of `keys`, whose batches have a vector for each of `columns`. It takes up to 4 bytes a row, or
-  /// `spare_bytes` if that makes it exact.
+  /// Passes the rows of `keys`, whose batches have a vector for each of `columns`. It takes a few bytes a row, and
+  /// up to `spare_bytes` more.
   Bitmap(std::vector<Batch> keys, std::vector<Column> columns, std::uint64_t spare_bytes);
 
   /// Passes whatever any of `parts`, which belong to one join, was made to pass. A null part passes nothing.
@@ -38,30 +41,35 @@ class Bitmap {
 
   /// Writes those of `rows` that pass to `kept`, which may be the memory of `rows`, and returns how many they are.
   /// `keys` has a vector for each key of the join, of that key's type.
-  std::uint32_t narrow(std::span<const Vector> keys, Selection rows, std::uint32_t* kept) const;
+  std::uint32_t narrow(std::span<const Vector> keys, Selection rows, std::uint32_t* kept) const {
+    return narrow_rows(keys, rows, kept);
+  }
 
   /// The same for all the rows of `keys`, which is not empty.
-  std::uint32_t narrow(std::span<const Vector> keys, std::uint32_t* kept) const;
+  std::uint32_t narrow(std::span<const Vector> keys, std::uint32_t* kept) const {
+    return narrow_rows(keys, std::nullopt, kept);
+  }
 
  private:
-  enum class Form { everything, nothing, exact, bloom };
+  enum class Form { everything, nothing, some };
 
   /// What one column holds. Only integers have bounds.
   struct Extent {
-    std::int64_t lowest = INT64_MAX;
-    std::int64_t highest = INT64_MIN;
+    IntegerRange range;
     bool passes_null = false;
+    /// If not empty, one for each integer of the range, and then one that stays clear for all outside it.
+    std::vector<std::uint64_t> bits;
   };
 
-  void measure(const Batch& keys);
-  void set_exact_bits(const Vector& column);
+  Extent measure(std::size_t column, std::uint64_t rows) const;
   void set_bloom_bits(const Batch& keys);
   void hash(std::span<const Vector> keys, std::uint64_t* hashes) const;
 
-  template <typename RowOf>
-  std::uint32_t narrow_exactly(const Vector& column, std::uint32_t count, RowOf row_of, std::uint32_t* kept) const;
-  template <typename RowOf>
-  std::uint32_t narrow_by_hash(std::span<const Vector> keys, RowOf row_of, std::uint32_t* kept) const;
+  /// With no `rows`, they take all.
+  static std::uint32_t narrow_exactly(const Extent& extent, const Vector& column, std::optional<Selection> rows,
+                                      std::uint32_t* kept);
+  std::uint32_t narrow_by_hash(std::span<const Vector> keys, std::optional<Selection> rows, std::uint32_t* kept) const;
+  std::uint32_t narrow_rows(std::span<const Vector> keys, std::optional<Selection> rows, std::uint32_t* kept) const;
 
   Form form_ = Form::everything;
   /// Kept for `unite`, since filters sized for a part of the keys cannot be joined without passing far more.
@@ -69,7 +77,7 @@ class Bitmap {
   std::vector<Column> columns_;
   std::uint64_t spare_bytes_ = 0;
   std::vector<Extent> extents_;
-  std::vector<std::uint64_t> words_;
+  std::vector<std::uint64_t> bloom_;
 };
 
 }  // namespace reweave::engine

@@ -17,6 +17,7 @@ class DistinctGate {
   DistinctGate(const AggregateCall& call, Accumulator& accumulator, Workspace& workspace, bool is_grouped,
                std::size_t sharers);
 
+  /// `grouping` is not `Clusters`.
   void add(std::span<const Vector> arguments, const Grouping& grouping);
 
   /// Stops growing: values that it has not seen are spilled until `finish`.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/operators/table/key_runs.h"
+
 namespace reweave::engine {
 
 void GroupTable::add(const Batch& batch) {
@@ -13,7 +15,19 @@ void GroupTable::add(const Batch& batch) {
   ids_.resize(batch.rows);
   keys_.insert(batch, aggregate_.keys, ids_.data());
   states_.grow(keys_.size(), keys_.capacity());
-  states_.add(batch, Selection(ids_));
+  states_.add(batch, grouping());
+}
+
+/// With few groups, each row would wait for the last one's state to be stored. Sorting the rows once spares every call
+/// that wait.
+Grouping GroupTable::grouping() {
+  constexpr std::size_t least_rows_per_group = 64;
+  if (aggregate_.calls.size() < 2 || states_.has_distinct() || groups() * least_rows_per_group > ids_.size())
+    return Selection(ids_);
+  clustered_rows_.resize(ids_.size());
+  cluster_bounds_.resize(groups() + 1);
+  sort_by_id(ids_, cluster_bounds_, clustered_rows_);
+  return Clusters{.rows = clustered_rows_, .bounds = cluster_bounds_};
 }
 
 void GroupTable::add_to_known_groups(const Batch& batch, Overflow& overflow) {

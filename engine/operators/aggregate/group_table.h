@@ -29,12 +29,16 @@ class GroupTable {
   std::uint64_t bytes() const { return keys_.bytes() + states_.bytes(); }
 
  private:
+  Grouping grouping();
+
   const Aggregate& aggregate_;
   Workspace& workspace_;
   std::uint64_t budget_;
   KeyTable keys_{0};
   GroupStates states_;
   std::vector<std::uint32_t> ids_;
+  std::vector<std::uint32_t> clustered_rows_;
+  std::vector<std::uint32_t> cluster_bounds_;
   std::uint32_t groups_read_ = 0;
 };
 

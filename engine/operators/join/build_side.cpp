@@ -1,8 +1,9 @@
 #include "engine/operators/join/build_side.h"
 
 #include <algorithm>
-#include <numeric>
 
+#include "engine/data/large_memory.h"
+#include "engine/operators/table/key_runs.h"
 #include "engine/operators/table/tag_index.h"
 
 namespace reweave::engine {
@@ -24,14 +25,9 @@ std::vector<std::uint32_t> cluster(Batch& rows, std::vector<std::uint32_t> group
   if (is_in_order && group_count == rows.rows) return {};
 
   std::vector<std::uint32_t> bounds(group_count + 1);
-  for (const std::uint32_t group : groups) ++bounds[group];
-  if (is_in_order) {
-    std::exclusive_scan(bounds.begin(), bounds.end(), bounds.begin(), 0U);
-    return bounds;
-  }
-  std::inclusive_scan(bounds.begin(), bounds.end(), bounds.begin());
-  std::vector<std::uint32_t> order(rows.rows);
-  for (std::uint32_t row = rows.rows; row-- > 0;) order[--bounds[groups[row]]] = row;
+  LargeVector<std::uint32_t> order(rows.rows);
+  sort_by_id(groups, bounds, order);
+  if (is_in_order) return bounds;
   groups = std::vector<std::uint32_t>();
   for (Vector& column : rows.columns) column = column.gather(order);
   return group_count == rows.rows ? std::vector<std::uint32_t>() : std::move(bounds);

@@ -5,16 +5,12 @@
 #include "engine/operators/bitmap.h"
 #include "engine/operators/input.h"
 #include "engine/operators/join/spilled_join.h"
+#include "engine/operators/table/equality.h"
 #include "engine/operators/table/key_table.h"
 
 namespace reweave::engine {
 
 namespace {
-
-bool holds_null(const Vector& column) {
-  const std::span flags(column.nulls(), column.nulls() != nullptr ? column.size() : 0);
-  return std::find(flags.begin(), flags.end(), 1) != flags.end();
-}
 
 class HashJoinRun {
  public:

@@ -14,7 +14,9 @@ std::uint64_t rough_code(std::string_view bytes, Collation collation) {
   return order_code(collation_key(bytes.substr(0, bytes_per_code + 1), collation));
 }
 
-std::uint64_t rough_code(const Text& text, Collation collation) { return rough_code(text.view(), collation); }
+std::uint64_t rough_code(const Text& text, Collation collation) {
+  return collation == Collation::binary ? order_code(text, 0) : rough_code(text.view(), collation);
+}
 
 /// Two bits for the storage class, and what fits of the value.
 std::uint64_t rough_code(const Datum& datum, Collation collation) {

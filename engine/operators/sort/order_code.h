@@ -37,6 +37,15 @@ inline std::uint64_t order_code(std::string_view bytes) {
   return word | std::min<std::size_t>(bytes.size(), bytes_per_code + 1);
 }
 
+/// The same for the bytes from `first`, which is 0 or within the text. It takes no branch on the size.
+inline std::uint64_t order_code(const Text& text, std::uint32_t first) {
+  // A short text is padded with zeros, and a long one has eight bytes before its end.
+  const std::uint32_t from = std::min(first, std::max(text.size(), Text::inline_capacity) - 8);
+  std::uint64_t word = 0;
+  std::memcpy(&word, text.view().data() + from, sizeof word);
+  return __builtin_bswap64(word) << 8 * (first - from) >> 8 << 8 | std::min(text.size() - first, bytes_per_code + 1);
+}
+
 /// A code for a value of any type. Values that differ may share it.
 std::uint64_t rough_order_code(const Datum& datum, Collation collation);
 

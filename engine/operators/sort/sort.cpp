@@ -69,7 +69,7 @@ class SortRun {
   /// Rows, and the order of as many as the limit leaves.
   struct Sorted {
     Batch rows;
-    std::vector<std::uint32_t> order;
+    LargeVector<std::uint32_t> order;
   };
 
   std::uint64_t bytes() const { return store_.bytes() + store_.rows() * sorting_bytes_per_row; }

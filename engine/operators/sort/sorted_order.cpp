@@ -26,7 +26,7 @@ class RadixSorter {
   RadixSorter(const Batch& batch, std::span<const SortKey> keys, ExecutionContext& context)
       : batch_(batch), keys_(keys), context_(context), order_(batch.rows) {}
 
-  std::vector<std::uint32_t> sort() && {
+  LargeVector<std::uint32_t> sort() && {
     std::iota(order_.begin(), order_.end(), 0);
     schedule({.first = 0, .count = batch_.rows});
     while (!stretches_.empty()) {
@@ -68,7 +68,10 @@ class RadixSorter {
 
   /// Passes alternate between two buffers, at the places of the rows in the order.
   Entry* buffer(std::size_t side) {
-    if (!buffers_[side]) buffers_[side] = std::make_unique_for_overwrite<Entry[]>(batch_.rows);
+    if (!buffers_[side]) {
+      buffers_[side] = std::make_unique_for_overwrite<Entry[]>(batch_.rows);
+      prefer_huge_pages(buffers_[side].get(), batch_.rows * sizeof(Entry));
+    }
     return buffers_[side].get();
   }
 
@@ -124,8 +127,8 @@ class RadixSorter {
       sort_by(Coding::number,
               [values = column.values<double>()](std::uint32_t row) { return order_code(values[row]); });
     } else if (column.type() == Type::text && key.collation == Collation::binary) {
-      sort_by(Coding::text, [values = column.values<Text>(), known = std::size_t{stretch.depth} * bytes_per_code](
-                                std::uint32_t row) { return order_code(values[row].view().substr(known)); });
+      sort_by(Coding::text, [values = column.values<Text>(), known = stretch.depth * bytes_per_code](
+                                std::uint32_t row) { return order_code(values[row], known); });
     } else if (stretch.depth == 0) {
       sort_by(Coding::rough, [&](std::uint32_t row) { return rough_order_code(column.at(row), key.collation); });
     } else {
@@ -225,7 +228,7 @@ class RadixSorter {
   const Batch& batch_;
   std::span<const SortKey> keys_;
   ExecutionContext& context_;
-  std::vector<std::uint32_t> order_;
+  LargeVector<std::uint32_t> order_;
   /// A list rather than recursion, since equal texts can be very long.
   std::vector<Stretch> stretches_;
   std::array<std::unique_ptr<Entry[]>, 2> buffers_;
@@ -238,7 +241,7 @@ class RadixSorter {
 
 }  // namespace
 
-std::vector<std::uint32_t> sorted_order(const Batch& batch, std::span<const SortKey> keys, ExecutionContext& context) {
+LargeVector<std::uint32_t> sorted_order(const Batch& batch, std::span<const SortKey> keys, ExecutionContext& context) {
   return RadixSorter(batch, keys, context).sort();
 }
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "engine/data/large_memory.h"
 #include "engine/data/order.h"
 
 namespace reweave::engine {
@@ -17,6 +17,6 @@ inline constexpr std::uint64_t sorting_bytes_per_row = 28;
 ///
 /// It is a radix sort on order codes, from the most significant digit. Rows whose codes tie are sorted again, by the
 /// next bytes of a text or by the next key, so no key is read further than it needs to be.
-std::vector<std::uint32_t> sorted_order(const Batch& batch, std::span<const SortKey> keys, ExecutionContext& context);
+LargeVector<std::uint32_t> sorted_order(const Batch& batch, std::span<const SortKey> keys, ExecutionContext& context);
 
 }  // namespace reweave::engine

@@ -10,6 +10,11 @@
 
 namespace reweave::engine {
 
+inline bool holds_null(const Vector& column) {
+  const std::span flags(column.nulls(), column.nulls() != nullptr ? column.size() : 0);
+  return std::find(flags.begin(), flags.end(), 1) != flags.end();
+}
+
 inline bool same_cell(const Vector& a, std::uint32_t a_row, const Vector& b, std::uint32_t b_row, Collation collation) {
   return compare(a.at(a_row), b.at(b_row), collation) == 0;
 }

@@ -1,6 +1,7 @@
 #include "engine/operators/table/key_runs.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/operators/gallop.h"
 #include "engine/operators/table/equality.h"
@@ -56,6 +57,13 @@ void find_key_runs(const Batch& batch, std::span<const Key> keys, std::vector<st
     bounds.resize(count);
   }
   bounds.push_back(batch.rows);
+}
+
+void sort_by_id(Selection ids, std::span<std::uint32_t> bounds, std::span<std::uint32_t> rows) {
+  std::fill(bounds.begin(), bounds.end(), 0);
+  for (const std::uint32_t id : ids) ++bounds[id];
+  std::inclusive_scan(bounds.begin(), bounds.end(), bounds.begin());
+  for (auto row = static_cast<std::uint32_t>(ids.size()); row-- > 0;) rows[--bounds[ids[row]]] = row;
 }
 
 }  // namespace reweave::engine

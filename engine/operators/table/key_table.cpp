@@ -12,7 +12,7 @@ namespace {
 /// A large batch is taken in steps of this many rows, so that the work space stays in the cache.
 constexpr std::uint32_t step_rows = 4096;
 
-/// The longest range of integers that is worth a cell each. A short one may be sparser, as it stays in the cache.
+/// The largest dense index that is worth its memory. A small one may be sparser, as it stays in the cache.
 std::uint64_t most_cells(std::uint64_t capacity, std::uint64_t budget) {
   constexpr std::uint64_t cached_cells = 1 << 18;
   const std::uint64_t worthwhile = std::max(10 * capacity, std::min(128 * capacity, cached_cells));
@@ -46,6 +46,8 @@ void KeyTable::make_room(const Batch& batch, std::span<const Key> keys) {
     bytes_per_key_ = bytes_per_key(batch, keys);
     columns_.reserve(keys.size());
     for (const Key& key : keys) columns_.emplace_back(batch.columns[key.column].type());
+    const auto is_integer = [](const VectorBuilder& column) { return column.type() == Type::integer; };
+    if (std::all_of(columns_.begin(), columns_.end(), is_integer)) ranges_.resize(keys.size());
   }
   const std::uint64_t needed = std::uint64_t{size_} + batch.rows;
   const bool grows = needed > capacity_;
@@ -56,31 +58,31 @@ void KeyTable::make_room(const Batch& batch, std::span<const Key> keys) {
     capacity_ = static_cast<std::uint32_t>(std::min<std::uint64_t>(doubled, needed <= budget_ ? budget_ : INT32_MAX));
     for (VectorBuilder& column : columns_) column.reserve(capacity_);
   }
-  if (columns_.size() != 1 || columns_[0].type() != Type::integer) {
+  if (ranges_.empty()) {
     hashed_.reserve(capacity_);
     return;
   }
-  range_.take_in(batch.columns[keys[0].column]);
-  if (dense_ ? !dense_->covers(range_) : grows) choose_index();
+  for (std::size_t i = 0; i < keys.size(); ++i) ranges_[i].take_in(batch.columns[keys[i].column]);
+  if (dense_ ? !dense_->covers(ranges_) : grows) choose_index();
 }
 
 void KeyTable::choose_index() {
-  const std::uint64_t limit = most_cells(capacity_, budget_);
-  const std::uint64_t span = range_.span();
-  // A range that has grown once will again. Without room for a margin, each batch could cost a new index.
-  const std::uint64_t least_margin = size_ == 0 ? 0 : span / 8;
-  if (span < limit && 2 * least_margin < limit - span) {
+  auto axes = DenseIndex::fit(ranges_, dense_ ? dense_->axes() : std::span<const DenseIndex::Axis>(),
+                              most_cells(capacity_, budget_));
+  if (axes) {
     hashed_ = {};
-    dense_.emplace(range_, size_ == 0 ? 0 : std::min(span, limit - span) / 2, columns_[0].view());
+    dense_.emplace(std::move(*axes), size_ > 0 ? keys() : Batch());
     return;
   }
   const bool was_dense = dense_.has_value();
   dense_.reset();
   hashed_.reserve(capacity_);
   for (std::uint32_t first = 0; was_dense && first < size_; first += step_rows) {
-    const Key key;
-    make_tags(keys().slice(first, std::min(step_rows, size_ - first)), {&key, 1});
-    for (std::uint32_t i = 0; i < tags_.size(); ++i) hashed_.add(tags_[i], first + i);
+    tags_.assign(std::min(step_rows, size_ - first), 0);
+    const auto count = static_cast<std::uint32_t>(tags_.size());
+    for (const VectorBuilder& column : columns_)
+      mix_into_tags(column.view().slice(first, count), Collation::binary, tags_.data());
+    for (std::uint32_t i = 0; i < count; ++i) hashed_.add(tags_[i], first + i);
   }
 }
 
@@ -100,15 +102,15 @@ void KeyTable::insert_step(const Batch& batch, std::span<const Key> keys, std::u
   rows_.clear();
   rows_.reserve(batch.rows);
   if (dense_) {
-    dense_->insert(batch.columns[keys[0].column], size_, ids, rows_);
+    dense_->insert(batch, keys, size_, ids, rows_);
     append_keys(batch, keys, rows_);
     return;
   }
   make_tags(batch, keys);
-  hashed_.insert(tags_, size_, ids, rows_);
+  const std::uint32_t first_new_id = size_;
+  hashed_.insert(tags_, first_new_id, ids, rows_);
   append_keys(batch, keys, rows_);
-  if (rows_.size() == batch.rows) return;
-  for (const std::uint32_t& row : misplaced_rows(batch, keys, ids)) {
+  for (const std::uint32_t& row : misplaced_rows(batch, keys, ids, first_new_id)) {
     ids[row] = find_exactly(batch, keys, row);
     if (ids[row] != no_row) continue;
     ids[row] = size_;
@@ -121,11 +123,11 @@ void KeyTable::find(const Batch& batch, std::span<const Key> keys, std::uint32_t
   if (size_ == 0) {
     std::fill_n(ids, batch.rows, no_row);
   } else if (dense_) {
-    dense_->find(batch.columns[keys[0].column], ids);
+    dense_->find(batch, keys, ids);
   } else {
     make_tags(batch, keys);
     hashed_.find(tags_, ids);
-    for (const std::uint32_t row : misplaced_rows(batch, keys, ids)) ids[row] = find_exactly(batch, keys, row);
+    for (const std::uint32_t row : misplaced_rows(batch, keys, ids, size_)) ids[row] = find_exactly(batch, keys, row);
   }
 }
 
@@ -141,14 +143,25 @@ void KeyTable::make_tags(const Batch& batch, std::span<const Key> keys) {
 }
 
 /// The rows that were given the id of another key with the same tag, ascending.
-Selection KeyTable::misplaced_rows(const Batch& batch, std::span<const Key> keys, const std::uint32_t* ids) {
+Selection KeyTable::misplaced_rows(const Batch& batch, std::span<const Key> keys, const std::uint32_t* ids,
+                                   std::uint32_t first_new_id) {
+  // A row that found no id, or that has just made its own, cannot be wrong.
+  doubtful_rows_.resize(batch.rows);
+  std::uint32_t* doubtful = doubtful_rows_.data();
+  std::size_t count = 0;
+  for (std::uint32_t row = 0, rows = batch.rows, next_id = first_new_id; row < rows; ++row) {
+    const std::uint32_t id = ids[row];
+    doubtful[count] = row;
+    count += id < next_id;
+    next_id += id == next_id;
+  }
   rows_.clear();
-  for (std::size_t i = 0; i < keys.size(); ++i) {
+  for (std::size_t i = 0; i < keys.size() && count > 0; ++i) {
     const Vector& column = batch.columns[keys[i].column];
     ensure(column.type() == columns_[i].type(), "a key has one type");
-    with_equality(column, columns_[i].view(), keys[i].collation, [this, ids, rows = batch.rows](auto same) {
-      for (std::uint32_t row = 0; row < rows; ++row) {
-        if (ids[row] != no_row && !same(row, ids[row])) [[unlikely]] {
+    with_equality(column, columns_[i].view(), keys[i].collation, [=, this](auto same) {
+      for (const std::uint32_t row : Selection(doubtful, count)) {
+        if (!same(row, ids[row])) [[unlikely]] {
           rows_.push_back(std::uint32_t{row});
         }
       }

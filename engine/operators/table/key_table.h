@@ -12,7 +12,7 @@
 namespace reweave::engine {
 
 /// Numbers distinct keys from 0, with NULL equal to NULL. It is the table of hash joins, hash aggregates and DISTINCT.
-/// One integer key is looked up by position while its values are dense, and every other by hash.
+/// Integer keys are looked up by position while their values are dense, and all others by hash.
 /// All calls give keys of the same types and collations, though their positions may differ.
 class KeyTable {
  public:
@@ -43,7 +43,8 @@ class KeyTable {
   void insert_step(const Batch& batch, std::span<const Key> keys, std::uint32_t* ids);
   void append_keys(const Batch& batch, std::span<const Key> keys, Selection rows);
   void make_tags(const Batch& batch, std::span<const Key> keys);
-  Selection misplaced_rows(const Batch& batch, std::span<const Key> keys, const std::uint32_t* ids);
+  Selection misplaced_rows(const Batch& batch, std::span<const Key> keys, const std::uint32_t* ids,
+                           std::uint32_t first_new_id);
   std::uint32_t find_exactly(const Batch& batch, std::span<const Key> keys, std::uint32_t row) const;
 
   std::uint64_t budget_;
@@ -52,13 +53,15 @@ class KeyTable {
   std::uint64_t bytes_per_key_ = 0;
   std::vector<VectorBuilder> columns_;
 
-  IntegerRange range_;
+  /// One for each column, if all hold integers.
+  std::vector<IntegerRange> ranges_;
   /// If present, it stands in for `hashed_`.
   std::optional<DenseIndex> dense_;
   TagIndex hashed_;
 
   std::vector<Tag> tags_;
   std::vector<std::uint32_t> rows_;
+  std::vector<std::uint32_t> doubtful_rows_;
 };
 
 }  // namespace reweave::engine

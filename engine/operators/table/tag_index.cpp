@@ -44,7 +44,7 @@ void mix_into_tags(const Vector& column, Collation collation, Tag* tags) {
 void TagIndex::reserve(std::uint64_t capacity) {
   const std::size_t size = capacity * bytes_per_key / sizeof(Slot);
   if (size <= slots_.size()) return;
-  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
+  for (const Slot& slot : std::exchange(slots_, LargeVector<Slot>(size))) {
     if (slot.id != no_row) add(slot.tag, slot.id);
   }
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/data/hash.h"
+#include "engine/data/large_memory.h"
 
 namespace reweave::engine {
 
@@ -61,7 +62,7 @@ class TagIndex {
   template <typename Visit>
   void for_each_slot(std::span<const Tag> tags, Visit visit) const;
 
-  std::vector<Slot> slots_;
+  LargeVector<Slot> slots_;
 };
 
 }  // namespace reweave::engine

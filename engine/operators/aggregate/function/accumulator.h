@@ -17,8 +17,15 @@ struct Runs {
   Selection bounds;
 };
 
-/// The group of each row of a batch, or runs of its rows.
-using Grouping = std::variant<Selection, Runs>;
+/// All the rows of a batch, listed group by group from group 0, and ascending within each.
+struct Clusters {
+  Selection rows;
+  /// Where each group starts among those, then their count.
+  Selection bounds;
+};
+
+/// The group of each row of a batch, or the rows of each group.
+using Grouping = std::variant<Selection, Runs, Clusters>;
 
 /// The groups from `first` up to, but not including, `end`, counting those that have been forgotten.
 struct GroupRange {

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "engine/data/large_memory.h"
 #include "engine/data/vector_writer.h"
 #include "engine/operators/aggregate/function/accumulator.h"
 
@@ -16,13 +18,14 @@ inline void write_cell(VectorWriter& writer, Type type, std::uint32_t row, const
   } else if (type == Type::real && datum.kind() == Datum::Kind::real) {
     writer.values<double>()[row] = datum.real();
   } else {
-    writer.set(row, datum);
+    writer.set(row, Datum(datum));
   }
 }
 
 /// The accumulator for a `Rule`, which says what one function does to one state:
 /// - `State`, whose default value stands for no rows;
-/// - `with_adder(arguments, action)` calls `action` with a function that adds a row to a state;
+/// - `with_adder(arguments, action)` calls `action` with a function that adds a row to a state, and may
+///   have a quicker `add_many(state, first, end, row_at)` that adds some and returns the first that it left;
 /// - `combine(state, later)` takes in a state of rows that come later;
 /// - `save(state)` gives an array of data for the state columns, and `load(columns, row)` reads them back;
 /// - `result(state)`;
@@ -65,12 +68,17 @@ class RuleAccumulator final : public Accumulator {
 
   void append_states(std::uint32_t first, std::uint32_t count, std::vector<Vector>& columns) const override {
     const std::vector<Type> types = state_types(call_.function, call_.argument_types);
-    for (std::size_t column = 0; column < types.size(); ++column) {
+    const auto append = [&](auto column) {
       const Type type = types[column];
       VectorWriter writer(type, count);
-      for (std::uint32_t i = 0; i < count; ++i) write_cell(writer, type, i, rule_.save(states_[first + i])[column]);
+      for (std::uint32_t i = 0; i < count; ++i)
+        write_cell(writer, type, i, std::get<column>(rule_.save(states_[first + i])));
       columns.push_back(std::move(writer).finish());
-    }
+    };
+    // With a constant column, only that part of each state is read.
+    [&]<std::size_t... column>(std::index_sequence<column...>) {
+      (append(std::integral_constant<std::size_t, column>()), ...);
+    }(std::make_index_sequence<std::tuple_size_v<decltype(rule_.save(back_))>>());
   }
 
   Vector slide(std::span<const GroupRange> ranges) override {
@@ -115,14 +123,27 @@ class RuleAccumulator final : public Accumulator {
     if (const auto* each = std::get_if<Selection>(&grouping)) {
       const Selection groups = *each;
       for (std::size_t row = 0; row < groups.size(); ++row) change(states[groups[row]], row);
-      return;
+    } else if (const auto* runs = std::get_if<Runs>(&grouping)) {
+      for_each_stretch(states + runs->first_group, runs->bounds, change, [](std::size_t row) { return row; });
+    } else {
+      const auto& clusters = std::get<Clusters>(grouping);
+      for_each_stretch(states, clusters.bounds, change,
+                       [rows = clusters.rows.data()](std::size_t i) { return std::size_t{rows[i]}; });
     }
-    const auto [first_group, bounds] = std::get<Runs>(grouping);
-    for (std::size_t run = 0; run + 1 < bounds.size(); ++run) {
+  }
+
+  template <typename Change, typename RowAt>
+  static void for_each_stretch(State* states, Selection bounds, Change change, RowAt row_at) {
+    for (std::size_t group = 0; group + 1 < bounds.size(); ++group) {
+      std::size_t first = bounds[group];
+      const std::size_t end = bounds[group + 1];
+      if constexpr (requires { change.add_many(*states, first, end, row_at); }) {
+        first = change.add_many(states[group], first, end, row_at);
+      }
       // A local state stays in registers.
-      State state = std::move(states[first_group + run]);
-      for (std::size_t row = bounds[run], end = bounds[run + 1]; row < end; ++row) change(state, row);
-      states[first_group + run] = std::move(state);
+      State state = std::move(states[group]);
+      for (; first < end; ++first) change(state, row_at(first));
+      states[group] = std::move(state);
     }
   }
 
@@ -146,7 +167,7 @@ class RuleAccumulator final : public Accumulator {
 
   const AggregateCall& call_;
   Rule rule_;
-  std::vector<State> states_;
+  LargeVector<State> states_;
   std::uint64_t heap_bytes_ = 0;
   std::uint64_t forgotten_ = 0;
   State back_{};

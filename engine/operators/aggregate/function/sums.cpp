@@ -6,6 +6,7 @@
 
 #include "engine/data/error.h"
 #include "engine/expr/conversion.h"
+#include "engine/expr/kernels/simd.h"
 #include "engine/operators/aggregate/function/rule_accumulator.h"
 
 namespace reweave::engine {
@@ -40,18 +41,21 @@ struct WideSum {
   }
 };
 
+/// Knuth's two-sum, on numbers or on vectors of them.
+template <typename Real>
+void add_keeping_error(Real& sum, Real& error, const Real& value) {
+  const Real rounded = sum + value;
+  const Real part = rounded - sum;
+  error += (sum - (rounded - part)) + (value - part);
+  sum = rounded;
+}
+
 /// A rounded sum, and all that rounding has lost.
 struct CompensatedSum {
   double sum = 0;
   double error = 0;
 
-  /// Knuth's two-sum.
-  void add(double value) {
-    const double rounded = sum + value;
-    const double part = rounded - sum;
-    error += (sum - (rounded - part)) + (value - part);
-    sum = rounded;
-  }
+  void add(double value) { add_keeping_error(sum, error, value); }
 
   void add(const CompensatedSum& other) {
     add(other.sum);
@@ -108,6 +112,38 @@ Datum integer_result(AggregateFunction function, std::int64_t count, const WideS
   return count == 0 ? Datum{} : Datum::of_integer(sum.low);
 }
 
+/// Adds reals that are never NULL, four at a time where a group has many.
+struct RealAdder {
+  const double* values;
+
+  void operator()(auto& state, std::size_t row) const {
+    state.sum.add(values[row]);
+    ++state.count;
+  }
+
+  std::size_t add_many(auto& state, std::size_t first, std::size_t end, auto row_at) const {
+    using Lanes [[gnu::vector_size(32)]] = double;
+    constexpr std::size_t lanes = 4;
+    constexpr std::size_t worthwhile = 32;
+    if (end - first < worthwhile) return first;
+    end -= (end - first) % lanes;
+    state.sum.add(vectorised([=, from = values] {
+      Lanes sums{};
+      Lanes errors{};
+      for (std::size_t i = first; i < end; i += lanes) {
+        add_keeping_error(sums, errors,
+                          Lanes{from[row_at(i)], from[row_at(i + 1)], from[row_at(i + 2)], from[row_at(i + 3)]});
+      }
+      CompensatedSum all;
+      for (std::size_t lane = 0; lane < lanes; ++lane)
+        all.add(CompensatedSum{.sum = sums[lane], .error = errors[lane]});
+      return all;
+    }));
+    state.count += static_cast<std::int64_t>(end - first);
+    return end;
+  }
+};
+
 /// For a column of integers or of reals.
 template <typename Number>
 struct TypedSumRule {
@@ -128,11 +164,13 @@ struct TypedSumRule {
         state.sum.add(values[row]);
         state.count += 1 - nulls[row];
       });
-    } else {
+    } else if constexpr (is_integer) {
       action([=](State& state, std::size_t row) {
         state.sum.add(values[row]);
         ++state.count;
       });
+    } else {
+      action(RealAdder{values});
     }
   }
 
