@@ -87,7 +87,7 @@ class ShrinkCommand final : public Command {
     table.add_row({"preemptions", with_commas(before.preemptions), with_commas(after.preemptions)});
     table.print();
     print_line("\n" + printable(shrunk.sql));
-    print_line("replay: reweave replay " + printable(shell_quoted(path)));
+    print_line("replay: reweave replay " + printable(props::shell_quoted(path)));
   }
 
   std::string input_;
