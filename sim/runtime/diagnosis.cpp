@@ -117,8 +117,9 @@ std::vector<Caption> make_captions(const World& world) {
     for (; naming != world.namings.end() && naming->step <= step; ++naming) names[naming->task] = naming->name;
   };
   std::vector<Caption> captions;
-  captions.reserve(world.sites.size());
-  for (std::size_t index = 0; index < world.sites.size(); ++index) {
+  const std::size_t count = std::min(world.sites.size(), world.schedule.steps.size());
+  captions.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
     const Step& step = world.schedule.steps[index];
     const ObjectRecord& object = *by_ordinal[step.object];
     apply_namings(index);

@@ -29,6 +29,7 @@ FiberPool::FiberPool(void (*work)(void*), void* argument)
       errno_(&errno),
       work_(work),
       argument_(argument) {
+  host_.pool_ = this;
   if (!has_tsan()) return;
   host_.tsan_fiber_ = __tsan_get_current_fiber();
   AnnotateBenignRaceSized("", 0, errno_, sizeof(int), "each fiber has its own errno");
@@ -71,6 +72,7 @@ Fiber& FiberPool::acquire() {
   if (released_.empty()) {
     if (used_ == fibers_.size()) {
       auto fiber = std::make_unique<Fiber>();
+      fiber->pool_ = this;
       fiber->stack_ = boost::context::protected_fixedsize_stack(stack_bytes_).allocate();
       fiber->size_ = fiber->stack_.size - static_cast<std::size_t>(getpagesize());
       char* const bottom = static_cast<char*>(fiber->stack_.sp) - fiber->size_;
@@ -125,35 +127,34 @@ void FiberPool::abandon(Fiber& fiber) {
 }
 
 [[gnu::no_sanitize("thread")]] void FiberPool::jump_sanitized(Fiber& target) {
-  previous_ = running_;
+  Fiber* const leaving = running_;
   running_ = &target;
-  if (has_asan()) __sanitizer_start_switch_fiber(&previous_->fake_stack_, target.bottom_, target.size_);
+  if (has_asan()) __sanitizer_start_switch_fiber(&leaving->fake_stack_, target.bottom_, target.size_);
   if (has_tsan()) {
     // The host observes this when the run ends. No fiber does, so it orders nothing within the run.
     __tsan_release(this);
     AnnotateIgnoreWritesEnd("", 0);
     __tsan_switch_to_fiber(target.tsan_fiber_, switch_without_sync);
   }
-  const auto from = boost::context::detail::jump_fcontext(target.context_, this);
-  previous_->context_ = from.fctx;
-  arrive_sanitized();
+  arrive(boost::context::detail::jump_fcontext(target.context_, leaving));
 }
 
-[[gnu::no_sanitize("address", "thread")]] void FiberPool::arrive_sanitized() {
+[[gnu::no_sanitize("address", "thread")]] void FiberPool::arrive(boost::context::detail::transfer_t from) {
   hide_accesses();
+  Fiber& left = *static_cast<Fiber*>(from.data);
+  left.context_ = from.fctx;
   if (!has_asan()) return;
-  __sanitizer_finish_switch_fiber(running_->fake_stack_, &previous_->bottom_, &previous_->size_);
+  __sanitizer_finish_switch_fiber(running_->fake_stack_, &left.bottom_, &left.size_);
   if (!abandoning_ || running_ == &host_) return;
-  previous_ = running_;
+  Fiber* const leaving = running_;
   running_ = &host_;
   __sanitizer_start_switch_fiber(nullptr, host_.bottom_, host_.size_);
-  boost::context::detail::jump_fcontext(host_.context_, this);
+  boost::context::detail::jump_fcontext(host_.context_, leaving);
 }
 
 [[gnu::no_sanitize("address", "thread")]] void FiberPool::enter(boost::context::detail::transfer_t from) {
-  FiberPool& pool = *static_cast<FiberPool*>(from.data);
-  pool.previous_->context_ = from.fctx;
-  pool.arrive_sanitized();
+  FiberPool& pool = *static_cast<Fiber*>(from.data)->pool_;
+  pool.arrive(from);
   for (;;) {
     *pool.exceptions_ = {nullptr, 0};
     *pool.errno_ = 0;

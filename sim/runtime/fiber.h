@@ -4,6 +4,7 @@
 #include <boost/context/stack_context.hpp>
 #include <cstddef>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "sim/runtime/sanitizers.h"
@@ -13,6 +14,8 @@ namespace reweave::sim {
 /// A stack, and where it was last suspended. Only FiberPool looks inside.
 class Fiber {
   friend class FiberPool;
+
+  class FiberPool* pool_ = nullptr;
 
   boost::context::detail::fcontext_t context_ = nullptr;
   boost::context::stack_context stack_;
@@ -49,10 +52,11 @@ class FiberPool {
 
   /// Suspends the running fiber. Inlined, because each return that follows a switch is mispredicted.
   [[gnu::always_inline]] void switch_to(Fiber& target) {
-    const ExceptionState exceptions = *exceptions_;
+    const auto [caught, uncaught] = *exceptions_;
     const int error = *errno_;
     sanitized_ ? jump_sanitized(target) : jump(target);
-    *exceptions_ = exceptions;
+    exceptions_->caught = caught;
+    exceptions_->uncaught = uncaught;
     *errno_ = error;
   }
 
@@ -64,14 +68,12 @@ class FiberPool {
   };
 
   [[gnu::always_inline]] void jump(Fiber& target) {
-    previous_ = running_;
-    running_ = &target;
-    const auto from = boost::context::detail::jump_fcontext(target.context_, this);
-    previous_->context_ = from.fctx;
+    const auto from = boost::context::detail::jump_fcontext(target.context_, std::exchange(running_, &target));
+    static_cast<Fiber*>(from.data)->context_ = from.fctx;
   }
 
   void jump_sanitized(Fiber& target);
-  void arrive_sanitized();
+  void arrive(boost::context::detail::transfer_t from);
   [[noreturn]] static void enter(boost::context::detail::transfer_t from);
   void restart(Fiber& fiber, std::size_t index);
   void abandon(Fiber& fiber);
@@ -80,7 +82,7 @@ class FiberPool {
   ExceptionState* exceptions_;
   int* errno_;
   Fiber* running_ = &host_;
-  Fiber* previous_ = &host_;
+
   bool sanitized_ = has_asan() || has_tsan();
   bool abandoning_ = false;
   void (*work_)(void*);

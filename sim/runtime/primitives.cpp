@@ -7,35 +7,28 @@
 namespace reweave::sim {
 
 /// The running task becomes the owner, and stops being a contender if it was one.
-inline void Simulation::take(ObjectId mutex) {
+[[gnu::always_inline]] inline void Simulation::take(ObjectId mutex) {
   const TaskId self = world().current;
   world().objects[mutex].owner = self;
-  std::vector<TaskId>& contenders = world().object_records[mutex].contenders;
-  const TaskId task_count = static_cast<TaskId>(contenders.size());
-  TaskId kept = 0;
-  for (TaskId index = 0; index < task_count; ++index) {
-    const TaskId task = contenders[index];
-    if (task == self) continue;
-    contenders[kept++] = task;
-    scheduler_.disable(task);
-  }
-  if (kept != task_count) contenders.pop_back();
+  Contenders& contenders = world().object_records[mutex].contenders;
+  contenders.remove(self);
+  contenders.erase_from(world().runnable);
 }
 
-inline void Simulation::give_up(ObjectId mutex) {
+[[gnu::always_inline]] inline void Simulation::give_up(ObjectId mutex) {
   TaskId& owner = world().objects[mutex].owner;
   if (owner != world().current) [[unlikely]]
     fail_on("released ", "mutex", mutex, ", which it did not hold");
   owner = no_task;
   ++changes_;
-  for (const TaskId task : world().object_records[mutex].contenders) scheduler_.enable(task);
+  world().object_records[mutex].contenders.insert_into(world().runnable);
 }
 
 void Simulation::lock(Mutex& mutex, Site site) {
   const Hidden hidden;
   const ObjectId id = id_of(mutex);
   scheduler_.self().mutex = id;
-  world().object_records[id].contenders.push_back(world().current);
+  world().object_records[id].contenders.add(world().current);
   if (world().objects[id].owner != no_task) scheduler_.disable(world().current);
   step_on(Op::lock, id, site);
   take(id);
@@ -78,7 +71,7 @@ bool Simulation::apply(Op op, sync::detail::SharedMutex& mutex, Site site) {
   const TaskId self = world().current;
   if (op == Op::lock || op == Op::lock_shared) {
     scheduler_.self().mutex = id;
-    world().object_records[id].contenders.push_back(self);
+    world().object_records[id].contenders.add(self);
     if (!is_available(id, op)) scheduler_.disable(self);
   }
   step_on(op, id, site);
@@ -88,7 +81,7 @@ bool Simulation::apply(Op op, sync::detail::SharedMutex& mutex, Site site) {
   void* const writes = &mutex;
   void* const reads = &mutex.index;
   ObjectRecord& record = world().object_records[id];
-  std::erase(record.contenders, self);
+  record.contenders.remove(self);
   if (op == Op::unlock) {
     give_up(id);
     publish(writes);
@@ -113,8 +106,9 @@ bool Simulation::apply(Op op, sync::detail::SharedMutex& mutex, Site site) {
 
 /// Makes the running task a waiter. True if its wait may end spuriously.
 /// That is decided now, because a waiter that could always wake would hide every lost notification.
-inline bool Simulation::park(ObjectId object, ObjectId mutex, Time deadline) {
-  const bool spurious = scheduler_.freedoms().spurious_wakes && ask({Question::Kind::spurious_wake}) != 0;
+[[gnu::always_inline]] inline bool Simulation::park(ObjectId object, ObjectId mutex, Time deadline) {
+  static constexpr Question question{Question::Kind::spurious_wake};
+  const bool spurious = scheduler_.freedoms().spurious_wakes && ask(question) != 0;
   world().object_records[object].waiters.push_back(world().current);
   scheduler_.self().notified = false;
   scheduler_.self().mutex = mutex;
@@ -128,7 +122,7 @@ inline bool Simulation::park(ObjectId object, ObjectId mutex, Time deadline) {
 }
 
 /// Ends the running task's wait. False if it timed out.
-inline bool Simulation::unpark(ObjectId object, bool spurious) {
+[[gnu::always_inline]] inline bool Simulation::unpark(ObjectId object, bool spurious) {
   TaskState& self = scheduler_.self();
   if (!self.notified) std::erase(world().object_records[object].waiters, world().current);
   if (self.deadline == sync::detail::never) return true;
@@ -164,16 +158,17 @@ bool Simulation::wait(Condition& condition, Mutex& mutex, Time deadline, Site si
   return unpark(id, spurious);
 }
 
-inline void Simulation::wake_waiters(Op op, ObjectId object) {
+[[gnu::always_inline]] inline void Simulation::wake(TaskId task) {
+  world().tasks[task].notified = true;
+  scheduler_.release(task);
+}
+
+[[gnu::always_inline]] inline void Simulation::wake_waiters(Op op, ObjectId object) {
   std::vector<TaskId>& waiters = world().object_records[object].waiters;
   if (waiters.empty()) return;
   scheduler_.note_progress();
-  const auto wake = [&](TaskId task) {
-    world().tasks[task].notified = true;
-    scheduler_.release(task);
-  };
   if (op == Op::notify_all) {
-    std::ranges::for_each(waiters, wake);
+    for (const TaskId task : waiters) wake(task);
     return waiters.clear();
   }
   const auto count = static_cast<std::uint32_t>(waiters.size());
@@ -206,8 +201,7 @@ void Simulation::await_atomic(const Object& atomic, const sync::detail::AtomicWa
   const bool spurious = park(id, 0, sync::detail::never);
   if (wait.changed()) {
     world().object_records[id].waiters.pop_back();
-    scheduler_.self().notified = true;
-    scheduler_.release(world().current);
+    wake(world().current);
   }
   scheduler_.step(Op::wake, id, site);
   unpark(id, spurious);
@@ -215,14 +209,19 @@ void Simulation::await_atomic(const Object& atomic, const sync::detail::AtomicWa
 
 void Simulation::begin_atomic(Op op, const Object& atomic, Site site) {
   const Hidden hidden;
-  step_on(op, id_of(atomic), site);
+  const ObjectId id = id_of(atomic);
+  step_on(op, id, site);
+  open_atomic_ = id;
 }
 
 void Simulation::end_atomic(bool changed) {
   const Hidden hidden;
   TaskState& self = scheduler_.self();
-  if (changed) ++changes_;
-  const bool reread = std::exchange(world().object_records[self.object].seen_at, changes_) == changes_;
+  if (changed) {
+    ++changes_;
+    scheduler_.note_change();
+  }
+  const bool reread = std::exchange(world().object_records[open_atomic_].seen_at, changes_) == changes_;
   self.rereads = reread ? self.rereads + 1 : 0;
   if (reread) scheduler_.note_idle();
 }

@@ -29,13 +29,14 @@ Outcome Scheduler::run(Strategy& strategy, const Body& body, const RunOptions& o
   strategy_ = &strategy;
   body_ = &body;
   options_ = &options;
-  freedoms_ = strategy.freedoms(options.freedoms);
+
   reset();
   fibers_.begin_run(options.stack_bytes);
   strategy.start_run();
+  freedoms_ = strategy.freedoms(options.freedoms);
+  watched_ = strategy.watches_every_step();
   add_task(nullptr, Name("main"), {nullptr, 0});
   // The body's start is no decision, but it is step 0, so that every event has a step.
-  log_step(0);
   breaking_ = options.breakpoint.step == 0;
   fibers_.switch_to(*world_.task_records[0].fiber);
   fibers_.end_run();
@@ -46,18 +47,19 @@ void Scheduler::reset() {
   world_.tasks.clear();
   world_.task_records.clear();
   world_.objects.assign(1, {});
-  world_.schedule.steps.clear();
-  world_.schedule.events.clear();
-  world_.schedule.complete = false;
-  world_.sites.clear();
+  // The last run's log went to its caller. This one is probably about as long.
+  world_.schedule = {.complete = false};
+  world_.schedule.steps.reserve(std::min(step_count_ + step_count_ / 4, World::max_captions));
+  world_.schedule.events.reserve(std::min(event_count_ + event_count_ / 4, World::max_captions));
+
   world_.namings.clear();
-  world_.runnable = {};
+  world_.runnable.clear();
   world_.current = 0;
   world_.preemptions = 0;
   world_.clock = {};
-  runnable_.clear();
-  runnable_count_ = live_tasks_ = ordinals_ = 0;
-  next_check_ = 0;
+  live_tasks_ = ordinals_ = 0;
+  step_count_ = 0;
+  check_again_at(0);
   stopped_ = false;
   intruders_.clear();
   failure_.reset();
@@ -71,7 +73,7 @@ TaskId Scheduler::add_task(std::unique_ptr<sync::detail::Entry> entry, Name name
   const sync::detail::Entry* const callable = entry.get();
   world_.tasks.push_back({.site = site, .key = key, .role = callable != nullptr ? &typeid(*callable) : nullptr});
   world_.task_records.push_back({.fiber = &fiber, .entry = std::move(entry)});
-  runnable_.push_back(no_task);
+  self_ = &world_.tasks[world_.current];
   rename(task, name.pattern != nullptr ? name : Name("thread {}", task));
   enable(task);
   ++live_tasks_;
@@ -90,6 +92,7 @@ void Scheduler::rename(TaskId task, Name name) {
 
 void Scheduler::run_task() {
   const TaskId task = world_.current;
+  log_step(Op::start, 0, self().site);
   if (breaking_) hit_breakpoint();
   observe(sync_address(task));
   run_entry();
@@ -102,7 +105,7 @@ void Scheduler::run_task() {
   const TaskRecord& record = world_.task_records[task];
   if (record.joiner != no_task) enable(record.joiner);
   fibers_.release(*record.fiber);
-  dispatch();
+  dispatch(Op::yield);
 }
 
 void Scheduler::run_entry() {
@@ -126,9 +129,9 @@ void Scheduler::run_entry() {
   fail(FailureKind::exception, std::move(message));
 }
 
-bool Scheduler::check() {
-  const std::uint64_t step = world_.schedule.steps.size();
-  if (live_tasks_ == 0) return false;
+TaskId Scheduler::pick_after_checks() {
+  const std::uint64_t step = step_count_;
+  if (live_tasks_ == 0) return no_task;
   const std::uint64_t max_steps = std::min(options_->max_steps, most_steps);
   if (step >= max_steps) {
     fail(FailureKind::step_limit,
@@ -137,16 +140,22 @@ bool Scheduler::check() {
   next_check_ = std::min(max_steps, (step / check_interval + 1) * check_interval);
   const std::uint64_t breakpoint = options_->breakpoint.step;
   breaking_ = step == breakpoint;
-  if (step < breakpoint) next_check_ = std::min(next_check_, breakpoint);
+  check_again_at(step < breakpoint ? breakpoint : max_steps);
 
   if (step % check_interval == 0 && world_.quiet_steps >= check_interval) release_earliest_timer();
-  admit_intruders();
-  while (runnable_count_ == 0) {
+  const TaskId urgent = admit_intruders();
+  while (world_.runnable.empty()) {
     if (unstall()) continue;
     fail(world_.tasks[0].finished ? FailureKind::unjoined_thread : FailureKind::deadlock, describe_stall(world_));
   }
-  if (world_.runnable.empty()) world_.runnable = {runnable_.data(), runnable_count_};
-  return true;
+  if (urgent == no_task) return strategy_->pick_task(world_);
+
+  // The strategy is offered no one else, but it still sees every step.
+  TaskSet everyone = std::exchange(world_.runnable, {});
+  enable(urgent);
+  const TaskId next = strategy_->pick_task(world_);
+  world_.runnable = std::move(everyone);
+  return next == urgent ? next : no_task;
 }
 
 bool Scheduler::unstall() {
@@ -177,29 +186,23 @@ bool Scheduler::await_step(std::uint64_t step) {
   std::erase_if(intruders_, [&](const Intruder& other) { return other.task == task; });
   intruders_.push_back({task, step});
   disable(task);
-  next_check_ = 0;
+  check_again_at(0);
   this->step(Op::start, 0, {nullptr, 0});
   return std::ranges::find(intruders_, task, &Intruder::task) != intruders_.end();
 }
 
-void Scheduler::admit_intruders() {
+TaskId Scheduler::admit_intruders() {
   std::erase_if(intruders_, [&](const Intruder& intruder) { return world_.tasks[intruder.task].finished; });
   TaskId urgent = no_task;
   for (Intruder& intruder : intruders_) {
-    next_check_ = std::min(next_check_, intruder.step);
+    check_again_at(intruder.step);
     if (intruder.step > world_.schedule.steps.size()) continue;
     if (!std::exchange(intruder.arrived, true)) enable(intruder.task);
     const TaskState& task = world_.tasks[intruder.task];
-    const bool busy = task.slot != not_runnable && !task.is_pausing() && task.rereads == 0;
+    const bool busy = world_.can_run(intruder.task) && !task.is_pausing() && task.rereads == 0;
     if (busy && urgent == no_task) urgent = intruder.task;
   }
-  world_.runnable = {runnable_.data(), runnable_count_};
-  if (urgent == no_task) return;
-  // The strategy is offered only the first slot.
-  const std::uint32_t slot = std::exchange(world_.tasks[urgent].slot, 0);
-  world_.tasks[runnable_[0]].slot = slot;
-  std::swap(runnable_[0], runnable_[slot]);
-  world_.runnable = world_.runnable.first(1);
+  return urgent;
 }
 
 void Scheduler::hit_breakpoint() {
@@ -209,15 +212,17 @@ void Scheduler::hit_breakpoint() {
 
 void Scheduler::note_idle() {
   world_.task_records[world_.current].last_idle_step = self().steps;
-  if (++world_.idle_steps < options_->max_idle_steps) return;
+  ++world_.idle_steps;
+  if (++spins_ < options_->max_idle_steps) return;
   for (TaskId task = 0; task < world_.tasks.size(); ++task) {
     const TaskState& state = world_.tasks[task];
     const bool waits = state.finished || state.op == Op::wake || state.op == Op::join;
     const bool spins = state.steps - world_.task_records[task].last_idle_step <= longest_spin_loop;
-    if (!waits && !spins) return note_progress();
+    if (!waits && !spins) return note_change();
   }
+
   fail(FailureKind::livelock,
-       "threads spun " + std::to_string(world_.idle_steps) + " times without progress\n" + describe_threads(world_));
+       "threads spun " + std::to_string(spins_) + " times without progress\n" + describe_threads(world_));
 }
 
 void Scheduler::fail(FailureKind kind, std::string message, Site site) {
@@ -225,7 +230,8 @@ void Scheduler::fail(FailureKind kind, std::string message, Site site) {
   fibers_.bail_out();
 }
 
-void Scheduler::stop() {
+void Scheduler::finish_or_stop() {
+  if (live_tasks_ == 0) return fibers_.switch_to(fibers_.host());
   stopped_ = true;
   fibers_.bail_out();
 }
@@ -241,7 +247,6 @@ Outcome Scheduler::conclude() {
   const bool cut_short =
       failure_ && (failure_->kind == FailureKind::step_limit || failure_->kind == FailureKind::livelock);
   world_.schedule.complete = !stopped_ && !cut_short;
-  world_.runnable = {runnable_.data(), runnable_count_};
 
   Outcome outcome{.failure = std::move(failure_), .divergence = strategy_->finish_run(world_)};
   if (stopped_ && !outcome.divergence) {
@@ -254,9 +259,8 @@ Outcome Scheduler::conclude() {
     outcome.failure->captions = make_captions(world_);
     outcome.failure->preemptions = world_.preemptions;
   }
-  // A short log is copied, so that the next run reuses its memory. A long one is not worth keeping.
-  const bool is_long = world_.schedule.steps.size() + world_.schedule.events.size() > World::max_captions;
-  outcome.schedule = is_long ? std::exchange(world_.schedule, {}) : Schedule(world_.schedule);
+  event_count_ = world_.schedule.events.size();
+  outcome.schedule = std::exchange(world_.schedule, {});
   return outcome;
 }
 

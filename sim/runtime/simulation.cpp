@@ -76,10 +76,6 @@ void Simulation::misuse(const char* what) {
   fail_as_misuse(what);
 }
 
-std::uint32_t Simulation::ask(const Question& question) {
-  return std::min(scheduler_.strategy().pick_number(world(), question), question.n - 1);
-}
-
 void Simulation::log(Event::Kind kind, const char* label, const std::array<std::int64_t, 4>& values) {
   Schedule& schedule = world().schedule;
   const auto step = static_cast<std::uint32_t>(schedule.steps.size() - 1);

@@ -77,7 +77,9 @@ class Simulation final : public sync::detail::Backend {
   void adopt(const Object& object);
   [[noreturn]] void fail_on(const char* before, const char* noun, ObjectId object, const char* after = "");
   [[noreturn]] void fail_as_misuse(const std::string& what);
-  std::uint32_t ask(const Question& question);
+  std::uint32_t ask(const Question& question) {
+    return std::min(scheduler_.strategy().pick_number(world(), question), question.n - 1);
+  }
   void log(Event::Kind kind, const char* label, const std::array<std::int64_t, 4>& values);
 
   void take(ObjectId mutex);
@@ -86,6 +88,7 @@ class Simulation final : public sync::detail::Backend {
   bool is_available(ObjectId mutex, Op op);
   bool park(ObjectId object, ObjectId mutex, Time deadline);
   bool unpark(ObjectId object, bool spurious);
+  void wake(TaskId task);
   void wake_waiters(Op op, ObjectId object);
   void end_pause();
 
@@ -94,6 +97,7 @@ class Simulation final : public sync::detail::Backend {
   /// Counts atomic writes that changed a value, and unlocks. While it stands still, a reread learns nothing.
   std::uint64_t changes_ = 0;
   std::uint64_t clock_readings_ = 0;
+  ObjectId open_atomic_ = 0;  ///< Between `begin_atomic` and `end_atomic`.
   std::vector<ProbeCount> probes_;
 };
 

@@ -21,15 +21,46 @@ struct TaskRecord {
   bool released = false;  ///< From a pause: it now waits for nothing but its mutex.
 };
 
+/// The tasks that need only one mutex to run. Unlike a TaskSet, it takes memory only for its members.
+class Contenders {
+ public:
+  [[gnu::always_inline]] void add(TaskId task) {
+    task < TaskSet::word_bits ? void(word_ |= std::uint64_t{1} << task) : rest_.push_back(task);
+  }
+  void remove(TaskId task) {
+    task < TaskSet::word_bits ? void(word_ &= ~(std::uint64_t{1} << task)) : void(std::erase(rest_, task));
+  }
+  void clear() {
+    word_ = 0;
+    rest_.clear();
+  }
+
+  void insert_into(TaskSet& set) const {
+    set.insert_word(word_);
+    for (const TaskId task : rest_) set.insert(task);
+  }
+  void erase_from(TaskSet& set) const {
+    set.erase_word(word_);
+    for (const TaskId task : rest_) set.erase(task);
+  }
+
+  TaskSet::Iterator begin() const { return {word_, rest_.data()}; }
+  TaskSet::Iterator end() const { return {0, rest_.data() + rest_.size()}; }
+
+ private:
+  std::uint64_t word_ = 0;
+  std::vector<TaskId> rest_;
+};
+
 /// The part of an object that strategies do not see.
 struct ObjectRecord {
   static constexpr std::uint32_t unused = ~0U;
 
   std::uint32_t ordinal = unused;  ///< For Step::object.
   std::uint64_t seen_at = 0;       ///< The count of changes at an atomic's last operation.
-  std::vector<TaskId> contenders;  ///< Those who need only this mutex to run.
-  std::vector<TaskId> waiters;     ///< Those who await a notification.
-  std::vector<TaskId> readers;     ///< Those who share this mutex.
+  Contenders contenders;
+  std::vector<TaskId> waiters;  ///< Those who await a notification.
+  std::vector<TaskId> readers;  ///< Those who share this mutex.
   Name name;
   Site declared{nullptr, 0};
 };
@@ -46,8 +77,8 @@ struct World : RunState {
   static constexpr std::size_t max_captions = 100'000;
 
   std::vector<TaskRecord> task_records;
-  std::vector<ObjectRecord> object_records;  ///< At least as many as `objects`.
-  std::vector<Site> sites;                   ///< Of the first steps.
+  std::vector<ObjectRecord> object_records;                 ///< At least as many as `objects`.
+  std::vector<Site> sites{max_captions, Site(nullptr, 0)};  ///< Of the first steps.
   std::vector<Naming> namings;
 };
 

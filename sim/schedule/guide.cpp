@@ -38,7 +38,8 @@ Guide::Guide(const std::vector<Event>& events) {
 void Guide::start_run() {
   for (Expected& expected : expected_) expected.seen = false;
   for (Thread& thread : threads_) thread.next = 0;
-  position_ = steps_seen_ = events_seen_ = 0;
+  position_ = due_mark_ = steps_seen_ = events_seen_ = 0;
+  pass_seen();
   lost_ = false;
   progress_.clear();
   miss_.reset();
@@ -69,13 +70,29 @@ bool Guide::is_relevant(const Event& event) const {
 void Guide::observe(const RunState& state) {
   while (progress_.size() < state.tasks.size()) progress_.push_back({.anchor = ~state.tasks[progress_.size()].key});
   const Schedule& schedule = state.schedule;
-  for (; steps_seen_ < schedule.steps.size(); ++steps_seen_) {
-    const Step& step = schedule.steps[steps_seen_];
-    if (counts_as_progress(step.op)) ++progress_[step.task].steps;
-  }
+  for (; steps_seen_ < schedule.steps.size(); ++steps_seen_) take_step(schedule.steps[steps_seen_]);
   for (; events_seen_ < schedule.events.size() && position_ < size(); ++events_seen_) {
     if (is_relevant(schedule.events[events_seen_])) take_event(state, schedule.events[events_seen_]);
   }
+}
+
+void Guide::take_step(const Step& step) {
+  Progress& progress = progress_[step.task];
+  if (progress.locks == 0) progress.entered_at.reset();
+  if (counts_as_progress(step.op)) ++progress.steps;
+  const bool tries = step.op == Op::try_lock || step.op == Op::try_lock_shared;
+  if (step.op == Op::lock || step.op == Op::lock_shared || (tries && step.value == 0)) ++progress.locks;
+  if (step.op == Op::unlock || step.op == Op::unlock_shared) --progress.locks;
+  const bool entered = step.op == Op::lock || step.op == Op::lock_shared || step.op == Op::wake || tries;
+  if (entered && progress.locks == 1) progress.entered_at = progress.steps;
+}
+
+bool Guide::learn_holds(const Progress& progress, std::size_t position) {
+  bool learnt = lessons_.try_emplace(mix(progress.anchor, progress.steps), Lesson{Hold::logs, position}).second;
+  if (progress.entered_at) {
+    learnt |= lessons_.try_emplace(mix(progress.anchor, *progress.entered_at), Lesson{Hold::enters, position}).second;
+  }
+  return learnt;
 }
 
 void Guide::take_event(const RunState& state, const Event& event) {
@@ -83,19 +100,31 @@ void Guide::take_event(const RunState& state, const Event& event) {
   const std::size_t position = next_position(task, event.thread);
   const bool wrong = position < size() && !fits(*expected_[position].event, event);
   Progress& progress = progress_[task];
-  if (position != position_ || wrong) {
+  // A choice is its thread's own affair, so only marks must keep their order.
+  const bool early = event.kind == Event::Kind::mark && position != due_mark_;
+  if (early || wrong) {
     // Too early, whatever it says: its content may depend on what should have come first.
-    const bool can_hold = position != position_ && !lost_ && progress.steps > 0;
-    const bool learnt = can_hold && holds_.try_emplace(mix(progress.anchor, progress.steps), position).second;
+    const bool can_hold = early && !lost_ && event.step != progress.anchor_step;
+    const bool learnt = can_hold && learn_holds(progress, position);
     note_miss(event.step, learnt, event.thread.str() + " " + describe(event));
   }
-  lost_ |= wrong;
+  lost_ |= wrong && std::strcmp(event.label, expected_[position].event->label) != 0;
   if (position == size()) return;
   expected_[position].seen = true;
   ++threads_[expected_[position].thread].next;
   progress.anchor = mix(0, position);
+  progress.anchor_step = event.step;
   progress.steps = 0;
+  progress.entered_at.reset();
+  pass_seen();
+}
+
+void Guide::pass_seen() {
   while (position_ < size() && expected_[position_].seen) ++position_;
+  const auto is_awaited_mark = [](const Expected& expected) {
+    return !expected.seen && expected.event->kind == Event::Kind::mark;
+  };
+  while (due_mark_ < size() && !is_awaited_mark(expected_[due_mark_])) ++due_mark_;
 }
 
 void Guide::note_miss(std::uint64_t step, bool learnt, const std::string& instead) {
@@ -112,51 +141,51 @@ void Guide::finish_run(const RunState& state) {
   if (position_ < size()) note_miss(state.schedule.steps.size(), false, "the run ended");
 }
 
-bool Guide::is_held(const RunState& state, TaskId task) const {
+Guide::Hold Guide::hold_on(const RunState& state, TaskId task) const {
   const Progress& progress = progress_[task];
   const Op op = state.tasks[task].op;
-  if (op == Op::wait) return false;
-  const auto hold = holds_.find(mix(progress.anchor, progress.steps + (counts_as_progress(op) ? 1 : 0)));
-  return hold != holds_.end() && hold->second > position_;
+  if (op == Op::wait) return Hold::none;
+  const auto lesson = lessons_.find(mix(progress.anchor, progress.steps + (counts_as_progress(op) ? 1 : 0)));
+  return lesson != lessons_.end() && lesson->second.position > position_ ? lesson->second.hold : Hold::none;
 }
 
-/// The thread whose event is due if it can run; or else whoever holds the lock it needs, and so on; or `no_task`.
-TaskId Guide::helper_of_due_thread(const RunState& state) {
-  for (TaskId task = 0; task < state.tasks.size(); ++task) {
-    if (state.tasks[task].finished || next_position(task, state.tasks[task].name) != position_) continue;
-    TaskId helper = task;
-    for (std::size_t hops = 0; helper != no_task && hops < state.tasks.size(); ++hops) {
-      const TaskState& pending = state.tasks[helper];
-      if (pending.finished || is_unnotified(pending)) break;
-      if (state.can_run(helper)) {
-        if (!is_held(state, helper)) return helper;
-        break;
-      }
-      helper = pending.op == Op::join ? pending.joins : state.objects[pending.mutex].owner;
-    }
+/// The task itself if it can run; or else whoever holds the lock that it needs, and so on; or `no_task`.
+TaskId Guide::helper_of(const RunState& state, TaskId task) const {
+  for (std::size_t hops = 0; task != no_task && hops < state.tasks.size(); ++hops) {
+    const TaskState& pending = state.tasks[task];
+    // A wait that was let end spuriously may as well; one that could time out should first get its notification.
+    const bool may_wake = state.can_run(task) && pending.deadline == sync::detail::never;
+    if (pending.finished || (is_unnotified(pending) && !may_wake)) break;
+    if (state.can_run(task)) return hold_on(state, task) == Hold::none ? task : no_task;
+    task = pending.op == Op::join ? pending.joins : state.objects[pending.mutex].owner;
   }
   return no_task;
 }
 
 TaskId Guide::pick_task(const RunState& state, Manner manner, Random& random) {
-  if (state.runnable.size() == 1) return state.runnable.front();
   if (manner == Manner::free || needs_fairness(state)) return random.among(state.runnable);
   if (state.idle_steps > 16) manner = Manner::random;
-  const TaskId helper = helper_of_due_thread(state);
+  const auto position_of = [&](TaskId task) { return next_position(task, state.tasks[task].name); };
+  bool due_exists = false;
+  TaskId helper = no_task;
+  for (TaskId task = 0; task < state.tasks.size() && helper == no_task; ++task) {
+    if (state.tasks[task].finished || position_of(task) != position_) continue;
+    due_exists = true;
+    helper = helper_of(state, task);
+  }
   if (manner == Manner::lazy && helper != no_task) return helper;
 
-  candidates_.clear();
-  for (const TaskId task : state.runnable) {
-    if (!is_held(state, task) && (manner != Manner::eager || task != helper)) candidates_.push_back(task);
-  }
-  if (candidates_.empty() && helper != no_task) return helper;
-  if (candidates_.empty()) candidates_.assign(state.runnable.begin(), state.runnable.end());
-  if (manner == Manner::random) return random.among(candidates_);
-  // Steps that let go of something are the likeliest to help, and the least likely to log.
-  return std::ranges::min(candidates_, {}, [&](TaskId task) {
+  const Hold tolerated = manner == Manner::random && random.one_in(8) ? Hold::enters : Hold::none;
+  const std::uint64_t salt = random.next();
+  return std::ranges::min(state.runnable, {}, [&](TaskId task) {
     const TaskState& pending = state.tasks[task];
+    const Hold hold = std::max(hold_on(state, task), tolerated);
+    if (manner == Manner::random) return std::tuple(hold, false, false, false, mix(salt, task));
+    // Steps that let go of something are the likeliest to help, and the least likely to log. If no thread has the
+    // name that is due, one with nothing left to log may be about to take it.
     const bool takes = is_access(pending) || pending.op == Op::start || pending.op == Op::join;
-    return std::tuple(is_unnotified(pending), takes, next_position(task, pending.name), task);
+    const std::uint64_t turn = !due_exists && position_of(task) == size() ? 0 : position_of(task);
+    return std::tuple(hold, is_unnotified(pending) && task != helper, task == helper, takes, turn);
   });
 }
 

@@ -55,6 +55,18 @@ class Guide {
  private:
   static constexpr std::size_t nowhere = ~std::size_t{0};
 
+  /// Why a step should wait for a later event's turn.
+  enum class Hold : std::uint8_t {
+    none,
+    enters,  ///< It takes a lock under which the event will be logged.
+    logs,    ///< It logs the event.
+  };
+
+  struct Lesson {
+    Hold hold = Hold::none;
+    std::size_t position = 0;
+  };
+
   struct Expected {
     const Event* event = nullptr;
     std::size_t thread = 0;
@@ -71,7 +83,10 @@ class Guide {
   struct Progress {
     std::uint64_t anchor = 0;
     std::uint32_t steps = 0;
-    Name name;  ///< That `thread` was looked up by.
+    std::uint32_t anchor_step = ~0U;
+    std::uint32_t locks = 0;
+    std::optional<std::uint32_t> entered_at;  ///< `steps` when it took the first of its locks, if since the anchor.
+    Name name;                                ///< That `thread` was looked up by.
     std::size_t thread = nowhere;
   };
 
@@ -81,20 +96,23 @@ class Guide {
   bool is_relevant(const Event& event) const;
   void take_event(const RunState& state, const Event& event);
   void note_miss(std::uint64_t step, bool learnt, const std::string& instead);
-  bool is_held(const RunState& state, TaskId task) const;
-  TaskId helper_of_due_thread(const RunState& state);
+  Hold hold_on(const RunState& state, TaskId task) const;
+  void pass_seen();
+  void take_step(const Step& step);
+  bool learn_holds(const Progress& progress, std::size_t position);
+  TaskId helper_of(const RunState& state, TaskId task) const;
 
   std::vector<Expected> expected_;
   std::vector<Thread> threads_;
   std::map<std::string, std::size_t> thread_ids_;
   std::set<std::string_view> labels_;
-  /// By a hash of a Progress: the step that reaches it logs the event at this position.
-  std::unordered_map<std::uint64_t, std::size_t> holds_;
+  std::unordered_map<std::uint64_t, Lesson> lessons_;  ///< By a hash of the Progress that the step would reach.
 
   std::size_t position_ = 0;
+  std::size_t due_mark_ = 0;  ///< The position of the first mark not yet seen.
   std::size_t steps_seen_ = 0;
   std::size_t events_seen_ = 0;
-  bool lost_ = false;  ///< An event had the wrong content, so later ones teach nothing.
+  bool lost_ = false;  ///< An event had the wrong label, so later ones teach nothing.
   std::vector<Progress> progress_;
   std::vector<TaskId> candidates_;
   std::optional<Miss> miss_;

@@ -75,10 +75,16 @@ class StrictReplay final : public Strategy {
 
   bool check_last_step(const RunState& state) {
     const std::size_t index = state.schedule.steps.size() - 1;
-    if (index >= expected_.steps.size()) return true;
+    if (index >= expected_.steps.size()) {
+      if (expected_.complete) diverge(index, "the schedule is empty");
+      return !expected_.complete;
+    }
     const Step& step = state.schedule.steps[index];
-    if (step != expected_.steps[index]) {
-      diverge(index, "expected " + describe(expected_.steps[index]) + ", but got " + describe(step));
+    Step wanted = expected_.steps[index];
+    // A schedule read at a breakpoint or a crash may end with a step whose value was not yet known.
+    if (!expected_.complete && index + 1 == expected_.steps.size()) wanted.value = step.value;
+    if (step != wanted) {
+      diverge(index, "expected " + describe(wanted) + ", but got " + describe(step));
       return false;
     }
     const std::vector<Event>& actual = state.schedule.events;

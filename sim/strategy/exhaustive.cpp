@@ -190,7 +190,8 @@ class Exhaustive final : public Strategy {
     }
     // A failure cut off the threads that could still run.
     if (!state.runnable.empty() && !nodes_.empty()) open_all(nodes_.back());
-    for (const Race& race : find_races(state, steps_, taken, known_steps_)) {
+    const Waits waits = options_.max_preemptions ? Waits::reported : Waits::ignored;
+    for (const Race& race : find_races(state, steps_, taken, known_steps_, waits)) {
       if (race.first == 0 || race.first > nodes_.size()) continue;
       options_.max_preemptions ? reverse_within_bound(race) : reverse(race);
     }

@@ -32,6 +32,8 @@ class Portfolio final : public Strategy {
     active_->expect_steps(last_steps_);
     active_->start_run();
   }
+  Freedoms freedoms(Freedoms asked) const override { return active_->freedoms(asked); }
+  bool watches_every_step() const override { return active_->watches_every_step(); }
   TaskId pick_task(const RunState& state) override { return active_->pick_task(state); }
   std::uint32_t pick_number(const RunState& state, const Question& question) override {
     return active_->pick_number(state, question);

@@ -44,8 +44,9 @@ bool is_release(Use use) { return use == Use::release || use == Use::release_sha
 /// Computes a vector clock for each step, and on the way finds the earlier steps that it races with.
 class RaceFinder {
  public:
-  RaceFinder(const RunState& state, std::span<const Footprint> steps, std::size_t taken)
+  RaceFinder(const RunState& state, std::span<const Footprint> steps, std::size_t taken, Waits waits)
       : steps_(steps),
+        waits_(waits),
         taken_(taken),
         width_(state.tasks.size()),
         clocks_(steps.size() * width_),
@@ -93,6 +94,7 @@ class RaceFinder {
   void add_step(std::uint32_t step, const std::vector<Touch>& touches, bool report) {
     const Footprint& footprint = steps_[step];
     order_after(step, last_step_[footprint.task]);
+    if (report && footprint.op != Op::start) add_wait(footprint.enabler, step);
     order_after(step, footprint.enabler);
     // Every race is judged before any of this step's conflicts is added to its clock.
     predecessors_.clear();
@@ -110,17 +112,25 @@ class RaceFinder {
     for (auto past = history.rbegin(); past != history.rend(); ++past) {
       if (is_shared(touch.use) && is_shared(past->use)) continue;
       predecessors_.push_back(past->step);
-      if (is_take(touch.use) && is_release(past->use)) continue;
+      if (is_take(touch.use) && is_release(past->use)) {
+        if (report) add_wait(past->step, step);
+        continue;
+      }
       if (report && !happens_before(past->step, step)) add_race(past->step, step);
       // A try may have failed, and then the lock was taken further back.
       if (!is_shared(past->use) && !(is_take(touch.use) && past->use == Use::write)) return;
     }
   }
 
+  void add_wait(std::uint32_t awaited, std::uint32_t step) {
+    if (waits_ == Waits::reported && awaited != Footprint::no_step && !happens_before(awaited, step))
+      races_.push_back({awaited, {}});
+  }
+
   /// The reversed run is the steps between that do not follow from `first`, and then `second`. A thread can open it if
   /// its first step there depends on no other there.
   void add_race(std::uint32_t first, std::uint32_t second) {
-    Race race{first, steps_[second].task, {}};
+    Race race{first, {}};
     leaders_.clear();
     bool second_is_free = true;
     for (std::uint32_t step = first + 1; step < std::min<std::size_t>(second, taken_); ++step) {
@@ -131,11 +141,12 @@ class RaceFinder {
         race.openers.push_back(steps_[step].task);
       }
     }
-    if (second_is_free) race.openers.push_back(race.task);
+    if (second_is_free) race.openers.push_back(steps_[second].task);
     races_.push_back(std::move(race));
   }
 
   std::span<const Footprint> steps_;
+  Waits waits_;
   std::size_t taken_;
   std::size_t width_;
   std::vector<std::uint32_t> clocks_;
@@ -166,8 +177,8 @@ bool conflict(const Footprint& a, const Footprint& b) {
 }
 
 std::vector<Race> find_races(const RunState& state, std::span<const Footprint> steps, std::size_t taken,
-                             std::size_t from) {
-  return RaceFinder(state, steps, taken).find(from);
+                             std::size_t from, Waits waits) {
+  return RaceFinder(state, steps, taken, waits).find(from);
 }
 
 }  // namespace reweave::sim

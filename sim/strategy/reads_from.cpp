@@ -20,6 +20,7 @@ namespace {
 class ReadsFrom final : public Sampler {
  public:
   using Sampler::Sampler;
+  bool watches_every_step() const override { return true; }
 
  private:
   using KindId = std::uint32_t;

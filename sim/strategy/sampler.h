@@ -30,6 +30,11 @@ class Sampler : public Strategy {
   void start_run() final;
   std::uint32_t pick_number(const RunState& state, const Question& question) final;
   std::optional<Divergence> finish_run(const RunState& state) final;
+  Freedoms freedoms(Freedoms asked) const final {
+    asked.spurious_wakes &= oddities_;
+    return asked;
+  }
+  bool watches_every_step() const override { return false; }
 
   /// Tells it how long a run is likely to be, in place of its own last one.
   void expect_steps(std::uint64_t steps) { expected_steps_ = steps; }
@@ -54,7 +59,8 @@ class Sampler : public Strategy {
   static TaskId highest(const RunState& state, Priority priority) {
     TaskId best = state.runnable.front();
     auto best_priority = priority(best);
-    for (const TaskId task : state.runnable.subspan(1)) {
+    for (auto next = std::next(state.runnable.begin()); next != state.runnable.end(); ++next) {
+      const TaskId task = *next;
       const auto candidate = priority(task);
       if (candidate <= best_priority) continue;
       best = task;

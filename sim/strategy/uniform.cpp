@@ -11,6 +11,7 @@ namespace {
 class SelectivelyUniform final : public Sampler {
  public:
   using Sampler::Sampler;
+  bool watches_every_step() const override { return true; }
 
  private:
   struct Access {

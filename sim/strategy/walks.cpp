@@ -57,7 +57,7 @@ class Stall final : public Bursts {
       return task;
     }
     const TaskId other = state.runnable[random().below(others)];
-    return other != victim_ ? other : state.runnable.back();
+    return other != victim_ ? other : state.runnable[others];
   }
 
   TaskId victim_ = no_task;

@@ -1,5 +1,4 @@
 #include <array>
-#include <cstdlib>
 
 #include "sim/strategy/random.h"
 #include "tests/sim/support.h"
@@ -85,7 +84,7 @@ class DrawnProgram {
     Random random(seed);
     threads_.resize(2 + random.below(2));
     for (std::vector<std::uint32_t>& actions : threads_) {
-      actions.resize(threads_.size() == 2 ? 2 : 1);
+      actions.resize(threads_.size() == 2 ? 2 + random.below(2) : 1 + (&actions == threads_.data() ? 1 : 0));
       for (std::uint32_t& action : actions) action = random.below(2 * kinds);
     }
   }
@@ -166,7 +165,7 @@ class DrawnProgram {
 };
 
 TEST(Exhaustive, ReductionLosesNoBehaviourOfDrawnPrograms) {
-  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     const DrawnProgram program(seed);
     ASSERT_EQ(program.behaviours({}), program.behaviours({.reduce = false})) << "seed " << seed;
     for (const std::uint32_t bound : {0, 1, 2}) {

@@ -24,7 +24,7 @@ struct Breakpoint {
 struct RunOptions {
   std::uint64_t max_steps = 20'000'000;
   /// How many yields, sleeps, time-outs, failed tries and unchanged rereads make a livelock, if meanwhile no thread
-  /// starts, ends, wakes another, marks or spends, and no thread is doing anything but spin or wait.
+  /// starts, ends, wakes another, changes an atomic, marks or spends, and no thread is doing anything but spin or wait.
   std::uint64_t max_idle_steps = 1'000'000;
   /// Of each thread. Pages are committed only when touched, and stacks are kept for the next run.
   std::size_t stack_bytes = std::size_t{8} << 20U;

@@ -2,6 +2,7 @@
 
 #include <reweave/sim/outcome.h>
 #include <reweave/sim/schedule.h>
+#include <reweave/sim/task_set.h>
 
 #include <chrono>
 #include <cstdint>
@@ -17,6 +18,9 @@ namespace reweave::sim {
 /// An index into RunState::objects. 0 is no object.
 using ObjectId = std::uint32_t;
 
+/// Whether a thread about to perform `op` has asked to let others run.
+constexpr bool gives_way(Op op) { return op == Op::yield || op == Op::sleep || op == Op::wake; }
+
 /// A thread, stopped before its next operation.
 struct TaskState {
   Op op = Op::start;
@@ -25,7 +29,6 @@ struct TaskState {
   ObjectId object = 0;        ///< What `op` operates on.
   ObjectId mutex = 0;         ///< The mutex that `op` needs to be free, or that a wait will release.
   TaskId joins = no_task;     ///< For join.
-  std::uint32_t slot = ~0U;   ///< Its place in RunState::runnable, if it is there.
   std::uint32_t steps = 0;    ///< How many it has taken.
   std::uint32_t rereads = 0;  ///< Atomic operations in a row that found and left everything unchanged.
   Site site;
@@ -48,21 +51,19 @@ struct ObjectState {
 struct RunState {
   std::vector<TaskState> tasks;
   std::vector<ObjectState> objects;
-  std::span<const TaskId> runnable;  ///< In no particular order, but the same for the same schedule.
-  Schedule schedule;                 ///< So far.
-  TaskId current = 0;                ///< Who took the last step.
+  TaskSet runnable;
+  Schedule schedule;   ///< So far.
+  TaskId current = 0;  ///< Who took the last step.
   std::uint32_t preemptions = 0;
   /// Steps since a thread last started, ended, woke another, marked or spent; and how many of them only spun.
   std::uint64_t quiet_steps = 0;
   std::uint64_t idle_steps = 0;
   std::chrono::nanoseconds clock{};
 
-  bool can_run(TaskId task) const { return task < tasks.size() && tasks[task].slot < runnable.size(); }
+  bool can_run(TaskId task) const { return runnable.contains(task); }
 
   /// Whether picking any other task than `current` would be a preemption.
-  bool current_can_continue() const {
-    return can_run(current) && !tasks[current].is_pausing() && tasks[current].op != Op::wake;
-  }
+  bool current_can_continue() const { return can_run(current) && !gives_way(tasks[current].op); }
 };
 
 /// A decision other than which thread goes next. It belongs to the last step of the schedule. 0 is the plain answer.
@@ -112,8 +113,10 @@ class Strategy {
 
   /// Sees the run as it ended. A strategy that was following something says here if it could not.
   virtual std::optional<Divergence> finish_run(const RunState& /*state*/) { return std::nullopt; }
+  /// Asked after `start_run`. If false, `pick_task` need not be called when only the current thread can run.
+  virtual bool watches_every_step() const { return true; }
   virtual Coverage coverage() const { return Coverage::partial; }
-  /// A strategy that dictates the whole run takes every freedom, whatever the options ask.
+  /// Asked after `start_run`. A strategy that dictates the whole run takes every freedom, whatever the options ask.
   virtual Freedoms freedoms(Freedoms asked) const { return asked; }
   virtual std::chrono::nanoseconds read_clock(const RunState& state) { return state.clock; }
   virtual void spend(const RunState& /*state*/, std::chrono::nanoseconds /*work*/) {}
