@@ -18,7 +18,7 @@ enum class AggregateFunction {
   avg,
   min,
   max,
-  group_concat,  ///< Takes a text value and a text separator.
+  group_concat,  ///< Takes a value and a text separator.
   any_value,     ///< A bare column. All such calls of one aggregate take their values from the same row.
   value_at_min,  ///< A bare column beside min(): takes the value, and the argument of that min().
   value_at_max,

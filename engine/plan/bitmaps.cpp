@@ -57,8 +57,7 @@ void collect_targets(const PlanNode& node, const std::vector<ColumnIndex>& colum
 std::vector<BitmapTarget> bitmap_targets(const PlanNode& hash_join) {
   const Join& join = *as_join(hash_join);
   std::vector<BitmapTarget> targets;
-  const bool drops_unmatched = !preserves_input(join.kind, 1) || join.kind == JoinKind::right_semi;
-  if (join.keys.empty() || !drops_unmatched) return targets;
+  if (join.keys.empty() || !drops_unmatched_right_rows(join.kind)) return targets;
   std::vector<ColumnIndex> columns(join.keys.size());
   std::ranges::transform(join.keys, columns.begin(), &JoinKey::right);
   collect_targets(hash_join.inputs[1], columns, targets);

@@ -28,6 +28,11 @@ constexpr bool preserves_input(JoinKind kind, std::size_t input) {
 /// Whether every output row has the values of a row of that input, and never NULLs in their place.
 constexpr bool keeps_values_of_input(JoinKind kind, std::size_t input) { return !preserves_input(kind, 1 - input); }
 
+/// Whether a right row without a match leaves no trace in the output.
+constexpr bool drops_unmatched_right_rows(JoinKind kind) {
+  return kind == JoinKind::right_semi || (!preserves_input(kind, 1) && kind != JoinKind::left_in);
+}
+
 constexpr bool merge_join_runs(JoinKind kind) { return kind <= JoinKind::left_anti; }
 constexpr bool loop_join_runs(JoinKind kind) { return keeps_values_of_input(kind, 0); }
 

@@ -9,6 +9,9 @@
 namespace reweave::engine {
 namespace {
 
+/// A small table's columns can ascend by chance, and a saved plan should stay valid while its case is shrunk.
+constexpr std::uint32_t fewest_rows_to_ascend_by_design = 10'000;
+
 template <typename AnyKey>
 std::vector<AnyKey> with_effective_collations(std::vector<AnyKey> keys, const PlanNode& node) {
   for (AnyKey& key : keys) key.collation = effective_collation(key.collation, node.columns[key.column].type);
@@ -108,17 +111,6 @@ class Lineage {
   std::vector<ColumnIndex> classes_;
 };
 
-std::vector<SortKey> order_of_scan(const PlanNode& node, const Scan& scan) {
-  std::vector<SortKey> order;
-  const std::span<const SortKey> keys = scan.table->schema().keys_of(scan.index);
-  for (SortKey key : keys.subspan(scan.seek ? scan.seek->prefix.size() : 0)) {
-    key.column = static_cast<ColumnIndex>(std::ranges::find(scan.reads, key.column) - scan.reads.begin());
-    if (key.column >= node.columns.size()) break;
-    order.push_back(key);
-  }
-  return with_effective_collations(std::move(order), node);
-}
-
 void derive_for_exchange(const PlanNode& node, const Exchange& exchange, Properties& result) {
   result.order = with_effective_collations(exchange.order, node);
   if (exchange.kind == ExchangeKind::gather) return;
@@ -197,7 +189,7 @@ void derive_subtree(const PlanNode& node, bool is_parallel, std::vector<Properti
   match(
       node.operation,
       [&](const Scan& scan) {
-        result.order = order_of_scan(node, scan);
+        result.order = order_of_scan(scan, std::span(scan.reads).first(node.columns.size()));
         if (!scan.parallel) read_by_every_thread();
       },
       [&](const ConstantScan&) { read_by_every_thread(); },
@@ -215,6 +207,24 @@ void derive_subtree(const PlanNode& node, bool is_parallel, std::vector<Properti
 }
 
 }  // namespace
+
+std::vector<SortKey> order_of_scan(const Scan& scan, std::span<const ColumnIndex> columns) {
+  const Table& table = *scan.table;
+  std::vector<SortKey> order;
+  for (SortKey key : std::span(table.schema().keys_of(scan.index)).subspan(scan.seek ? scan.seek->prefix.size() : 0)) {
+    const auto output = std::ranges::find(columns, key.column);
+    if (output == columns.end()) break;
+    key.collation = effective_collation(key.collation, table.type(key.column));
+    key.column = static_cast<ColumnIndex>(output - columns.begin());
+    order.push_back(key);
+  }
+  if (!order.empty() || scan.index || table.rows() < fewest_rows_to_ascend_by_design) return order;
+  for (ColumnIndex output = 0; output < columns.size(); ++output) {
+    const ColumnStatistics& statistics = table.statistics(columns[output]);
+    if (statistics.ascending && statistics.min != statistics.max) order.push_back({output});
+  }
+  return order;
+}
 
 bool is_input_parallel(const PlanNode& node, std::size_t input, bool node_is_parallel) {
   if (const auto* exchange = std::get_if<Exchange>(&node.operation)) return exchange->kind != ExchangeKind::distribute;

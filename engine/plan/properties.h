@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/plan/plan.h"
@@ -39,7 +40,12 @@ constexpr Collation effective_collation(Collation collation, Type type) {
   return type == Type::integer || type == Type::real ? Collation::binary : collation;
 }
 
+/// The order of a scan that outputs `columns` of its table, by positions among those. It is that of the scan's keys. If
+/// those are not output, a large table's storage still has the order of any columns that happen to ascend in it.
+std::vector<SortKey> order_of_scan(const Scan& scan, std::span<const ColumnIndex> columns);
+
 /// The properties of every node, by id, from the plan alone. Its positions must be in range, as in any valid plan.
+/// This counts as a call on the catalog.
 std::vector<Properties> derive_properties(const Plan& plan);
 
 }  // namespace reweave::engine

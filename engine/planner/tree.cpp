@@ -93,6 +93,20 @@ bool is_join_unique_on(const Join& join, const Node& left, const Node& right, co
          (stays_unique(join, left, right, columns) || stays_unique(join, right, left, columns));
 }
 
+/// One pass towards `columns_fixed_by`.
+void add_fixed_columns(const Node& node, ColumnSet& fixed) {
+  if (const auto* rows = as<TableRows>(node); rows && is_table_unique_on(*rows, fixed)) fixed.add(outputs_of(node));
+  const auto* join = as<Join>(node);
+  if (join ? join->kind == JoinKind::full : !as<Filter>(node) && !as<Project>(node)) return;
+  if (join && join->kind == JoinKind::inner) {
+    for (const Expr& conjunct : conjuncts_of(join->condition)) {
+      if (as_column_equality(conjunct) && fixed.overlaps(ColumnSet(conjunct))) fixed.add(conjunct);
+    }
+    add_fixed_columns(node.inputs[1], fixed);
+  }
+  add_fixed_columns(node.inputs[0], fixed);
+}
+
 std::optional<Equality> as_any_equality(const Expr& conjunct) {
   if (!conjunct.is_call(Function::equal) && !conjunct.is_call(Function::is)) return std::nullopt;
   Equality equality{conjunct.arguments()[0], conjunct.arguments()[1], conjunct.collation(),
@@ -167,6 +181,14 @@ bool is_unique_on(const Node& node, const ColumnSet& columns) {
       },
       [&](const Limit& limit) { return (limit.count && *limit.count <= 1) || is_unique_on(node.inputs[0], columns); },
       [](const UnionAll&) { return false; }, [&](const auto&) { return is_unique_on(node.inputs[0], columns); });
+}
+
+ColumnSet columns_fixed_by(const Node& node, ColumnSet columns) {
+  for (ColumnSet before; !before.covers(columns);) {
+    before = columns;
+    add_fixed_columns(node, columns);
+  }
+  return columns;
 }
 
 bool Equality::equates_columns() const {

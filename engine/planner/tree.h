@@ -40,6 +40,9 @@ ColumnSet outer_columns_of(const Node& node);
 /// Whether no two rows of `node` are equal, in binary, on all of `columns`.
 bool is_unique_on(const Node& node, const ColumnSet& columns);
 
+/// `columns`, and those that have one value among any rows of `node` that are equal on them in binary.
+ColumnSet columns_fixed_by(const Node& node, ColumnSet columns);
+
 /// A comparison by = or IS between an expression over one set of columns and an expression over another.
 struct Equality {
   Expr left;

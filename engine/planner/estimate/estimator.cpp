@@ -77,16 +77,13 @@ Estimate Estimator::estimate(const Node& node, std::span<const Estimate> inputs)
       [&](const Filter& filter) { return estimate_filter(filter, node.inputs[0], inputs[0]); },
       [&](const Project& project) {
         for (const Definition& each : project.definitions) {
-          const double distinct = std::min(distinct_values(each.value), inputs[0].unfiltered_rows);
+          const double distinct = std::min(sampled_distinct_values(each.value), inputs[0].unfiltered_rows);
           learn(each.id, {distinct, distinct, inputs[0].unfiltered_rows});
         }
         return inputs[0];
       },
       [&](const Join&) { return estimate_join(node, inputs[0], inputs[1]); },
-      [&](const Aggregate& aggregate) {
-        return defining_columns(
-            bounded(groups(aggregate.keys, inputs[0].rows), groups(aggregate.keys, inputs[0].unfiltered_rows)));
-      },
+      [&](const Aggregate& aggregate) { return estimate_aggregate(aggregate, inputs[0]); },
       [&](const Limit& limit) {
         const double count = limit.count ? static_cast<double>(*limit.count) : most_rows;
         return bounded(std::min(inputs[0].rows, count), std::min(inputs[0].unfiltered_rows, count));
@@ -97,14 +94,17 @@ Estimate Estimator::estimate(const Node& node, std::span<const Estimate> inputs)
 
 double Estimator::groups(std::span<const Key> keys, double rows) const {
   double combinations = 1;
+  double most_of_one_key = 1;
   double largest_source = 1;
   for (const Key& key : keys) {
     const Facts& facts = facts_of(key.column);
     if (facts.surviving == 0) return rows;
     combinations = std::min(most_rows, combinations * facts.surviving);
+    most_of_one_key = std::max(most_of_one_key, facts.surviving);
     largest_source = std::max(largest_source, facts.source_rows);
   }
-  return std::min({rows, combinations, largest_source});
+  // Keys are seldom independent, so take the middle between that and one key fixing the rest.
+  return std::min(rows, std::sqrt(most_of_one_key * std::min(combinations, largest_source)));
 }
 
 double Estimator::combinations(std::span<const SortKey> keys) const {
@@ -141,7 +141,7 @@ Estimate Estimator::estimate_table(const TableRows& rows) {
   for (const TableColumn& column : rows.columns) {
     const ColumnStatistics& statistics = rows.table->statistics(column.position);
     const double distinct = std::max(1.0, statistics.distinct);
-    learn(column.id, {distinct, distinct, result.rows, &statistics});
+    learn(column.id, {distinct, distinct, result.rows, &statistics, rows.table.get(), column.position});
   }
   return result;
 }
@@ -185,6 +185,17 @@ Estimate Estimator::estimate_join(const Node& node, const Estimate& left, const 
   if (has_mark(join.kind)) learn(join.mark, {2, 2, left.rows});
   return join_selectivity(join.condition, outputs_of(node.inputs[0]), outputs_of(node.inputs[1]))
       .apply(join.kind, left, right);
+}
+
+Estimate Estimator::estimate_aggregate(const Aggregate& aggregate, const Estimate& input) {
+  const Estimate result = bounded(groups(aggregate.keys, input.rows), groups(aggregate.keys, input.unfiltered_rows));
+  for (const auto& [id, call] : aggregate.calls) {
+    // Counts that all differ add up to at least half the square of their number.
+    const bool is_count = call.function == AggregateFunction::count_rows || call.function == AggregateFunction::count;
+    const double distinct = is_count ? std::min(result.rows, std::sqrt(2 * input.rows)) : result.rows;
+    learn(id, {distinct, distinct, result.rows});
+  }
+  return result;
 }
 
 Estimate Estimator::estimate_union(const UnionAll& all, std::span<const Estimate> inputs) {

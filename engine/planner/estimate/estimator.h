@@ -85,6 +85,9 @@ class Estimator {
     double surviving = 0;
     double source_rows = 0;
     const ColumnStatistics* statistics = nullptr;
+    /// Set for a table's own column.
+    const Table* table = nullptr;
+    ColumnIndex position = 0;
   };
 
   const Facts& facts_of(ColumnId id) const;
@@ -94,9 +97,11 @@ class Estimator {
   Estimate estimate_table(const TableRows& rows);
   Estimate estimate_filter(const Filter& filter, const Node& input, const Estimate& estimate);
   Estimate estimate_join(const Node& node, const Estimate& left, const Estimate& right);
+  Estimate estimate_aggregate(const Aggregate& aggregate, const Estimate& input);
   Estimate estimate_union(const UnionAll& all, std::span<const Estimate> inputs);
 
   double distinct_values(const Expr& expr) const;
+  double sampled_distinct_values(const Expr& expr) const;
   double selectivity(const Expr& conjunct) const;
   double comparison_selectivity(const Expr& comparison) const;
 

@@ -1,6 +1,6 @@
 #include "engine/expr/conversion.h"
-#include "engine/expr/evaluate.h"
 #include "engine/planner/estimate/estimator.h"
+#include "engine/planner/estimate/sampling.h"
 
 namespace reweave::engine::logical {
 namespace {
@@ -13,6 +13,9 @@ constexpr double null_share = 0.1;
 constexpr double unknown_share = 0.5;
 /// Two bounds on one column tend to lie closer together than chance would put them.
 constexpr double closed_range_share = 0.05;
+
+/// With fewer, a better count of groups would change no plan.
+constexpr double fewest_values_to_sample = 1'000;
 
 bool bounds_from_below(const Expr& expr) {
   return expr.is_call(Function::greater) || expr.is_call(Function::greater_equal);
@@ -41,26 +44,6 @@ bool is_numeric_range(const ColumnStatistics* statistics) {
          to_real(statistics->min.datum()) < to_real(statistics->max.datum());
 }
 
-struct Trial {
-  double passed = 0;
-  double tried = 0;
-};
-
-Trial try_on_sample(const TableRows& rows, const Expr& predicate) {
-  const std::vector<ColumnId> read = columns_read(predicate);
-  Batch sample;
-  for (const ColumnId id : read) {
-    sample.columns.push_back(rows.table->sample(std::ranges::find(rows.columns, id, &TableColumn::id)->position));
-  }
-  sample.rows = sample.columns[0].size();
-  const auto position_of = [&](ColumnId id) {
-    return static_cast<ColumnIndex>(std::ranges::find(read, id) - read.begin());
-  };
-  std::vector<std::uint32_t> passing;
-  select_rows(remap_columns(predicate, position_of), sample, {}, passing);
-  return {static_cast<double>(passing.size()), static_cast<double>(sample.rows)};
-}
-
 }  // namespace
 
 double Estimator::distinct_values(const Expr& expr) const {
@@ -76,6 +59,16 @@ double Estimator::distinct_values(const Expr& expr) const {
   double most = 1;
   for (const Expr& argument : expr.arguments()) most = std::max(most, distinct_values(argument));
   return most;
+}
+
+double Estimator::sampled_distinct_values(const Expr& expr) const {
+  const double guess = distinct_values(expr);
+  if (guess < fewest_values_to_sample || expr.may_fail()) return guess;
+  const std::vector<ColumnId> read = columns_read(expr);
+  const Table* table = facts_of(read[0]).table;
+  if (!table || !std::ranges::all_of(read, [&](ColumnId id) { return facts_of(id).table == table; })) return guess;
+  return std::min(guess,
+                  TableSample(*table, expr, [&](ColumnId id) { return facts_of(id).position; }).estimate_distinct());
 }
 
 double Estimator::selectivity(std::span<const Expr> conjuncts) const {
@@ -100,7 +93,11 @@ double Estimator::selectivity(const TableRows& rows, std::span<const Expr> conju
   });
   if (sampled.empty() || rows.table->rows() == 0) return selectivity(guessed);
 
-  const auto [passed, tried] = try_on_sample(rows, join_conjuncts(sampled));
+  const TableSample sample(*rows.table, join_conjuncts(sampled), [&](ColumnId id) {
+    return std::ranges::find(rows.columns, id, &TableColumn::id)->position;
+  });
+  const double passed = sample.passing_rows();
+  const double tried = sample.rows();
   // A row or two says only that few pass.
   const bool is_telling = passed > 2 || tried == rows.table->rows();
   return selectivity(guessed) * (is_telling ? passed / tried : std::min(selectivity(sampled), (passed + 1) / tried));

@@ -64,7 +64,11 @@ class AggregateRelation final : public Relation {
     const Phase& phase = phases_[index];
     const double input_rows = phase.input->rows();
     const auto keys = static_cast<double>(keys_.keys().size());
-    const double shared_work = input_rows * cost::aggregate_call * static_cast<double>(phase.calls.size());
+    double shared_work = 0;
+    for (const AggregateCall& call : phase.calls) {
+      shared_work +=
+          input_rows * (call.distinct ? cost::hash_insert * cost::hash_lookup(input_rows) : cost::aggregate_call);
+    }
     const auto add = [&](Grouping method, double work, KeyList order) {
       proposals.push_back({method == by_hash ? "hash aggregate" : "stream aggregate",
                            workspace().elapsed(shared_work + work, grouping),

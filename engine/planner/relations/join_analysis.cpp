@@ -72,6 +72,18 @@ void find_methods(const logical::Hints& hints, bool is_lateral, JoinAnalysis& an
   }
 }
 
+Relation* probe_input(const JoinAnalysis& analysis, Side side, double matched_share) {
+  constexpr double false_positive_share = 0.03;
+  constexpr double most_passing_share = 0.7;
+  const double share = matched_share + false_positive_share;
+  const auto* table = dynamic_cast<const TableRelation*>(analysis.keyed_inputs[side]);
+  if (!table || analysis.pairs.empty() || !drops_unmatched_right_rows(analysis.kind(1 - side)) ||
+      share > most_passing_share) {
+    return analysis.keyed_inputs[side];
+  }
+  return &table->restricted({}, table->columns(), table->rows() * share);
+}
+
 }  // namespace
 
 JoinAnalysis::JoinAnalysis(Workspace& workspace, const logical::Node& node, const ColumnSet& columns)
@@ -91,6 +103,7 @@ JoinAnalysis::JoinAnalysis(Workspace& workspace, const logical::Node& node, cons
   if (pairs.empty()) candidates = estimates[0].cautious_rows() * estimates[1].cautious_rows();
 
   for (const Side side : {0, 1}) {
+    probe_inputs[side] = probe_input(*this, side, estimates[1 - side].rows * selectivity.key_share());
     const auto* table = dynamic_cast<const TableRelation*>(inputs[side]);
     if (!table || !join.condition || join.kind == LogicalKind::in || !allows(JoinMethod::loop, 1 - side)) continue;
     lookups[side] = &table->restricted(split_conjuncts(*join.condition), columns, table->rows() * selectivity.share());

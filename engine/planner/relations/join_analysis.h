@@ -46,6 +46,8 @@ struct JoinAnalysis {
   std::array<Relation*, 2> inputs{};
   /// The inputs with any keys that have to be computed.
   std::array<Relation*, 2> keyed_inputs{};
+  /// The same as the probe side of a hash join, where a bitmap can thin out a table's rows.
+  std::array<Relation*, 2> probe_inputs{};
   std::vector<KeyPair> pairs;
   /// By side, in the order of `pairs`.
   std::array<KeyList, 2> keys;

@@ -125,8 +125,12 @@ class JoinRelation final : public Relation {
     Proposal proposal{.name = shape.method == JoinMethod::hash ? "hash join" : "merge join",
                       .variant = shape.variant()};
     for (const Side side : {shape.first, 1 - shape.first}) {
-      proposal.needs.push_back({join_.keyed_inputs[side], goals[side]});
-      proposal.cost += workspace().elapsed(input_work(shape, side, goals[side]), goals[side]);
+      const bool is_probed = shape.method == JoinMethod::hash && side != shape.first;
+      const Need need{is_probed && goals[side].placement != Placement::partition ? join_.probe_inputs[side]
+                                                                                 : join_.keyed_inputs[side],
+                      goals[side]};
+      proposal.needs.push_back(need);
+      proposal.cost += workspace().elapsed(input_work(shape, side, need), need.goal);
     }
     const double tests = join_.residual.empty() ? 0 : join_.candidates * cost::candidate_pair;
     const Goal& spread = goals[0].placement == Placement::replicated ? goals[1] : goals[0];
@@ -140,15 +144,16 @@ class JoinRelation final : public Relation {
     proposals.push_back(std::move(proposal));
   }
 
-  double input_work(JoinShape shape, Side side, const Goal& goal) const {
-    const Relation& input = *join_.keyed_inputs[side];
+  double input_work(JoinShape shape, Side side, const Need& need) const {
+    const Relation& input = *need.relation;
     const auto keys = static_cast<double>(join_.pairs.size());
     if (shape.method == JoinMethod::merge) return input.rows() * (cost::merge_step + keys * cost::compare_key);
-    const double tables = goal.placement == Placement::partition ? partition_count() : 1;
+    const double tables = need.goal.placement == Placement::partition ? partition_count() : 1;
     const double lookup = cost::hash_lookup(join_.inputs[shape.first]->rows() / tables);
     const double per_row =
         side == shape.first ? cost::hash_insert * lookup + input.width() * cost::copy_column : lookup;
-    return input.rows() * (keys * cost::hash_key + per_row);
+    const double tested = &input == join_.keyed_inputs[side] ? 0 : join_.keyed_inputs[side]->rows();
+    return input.rows() * (keys * cost::hash_key + per_row) + tested * keys * cost::bitmap_test;
   }
 
   double output_work() const { return rows() * width() * cost::copy_column; }

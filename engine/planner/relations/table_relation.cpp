@@ -48,6 +48,14 @@ std::optional<ColumnId> TableRelation::id_at(ColumnIndex position) const {
   return found == rows_.columns.end() ? std::nullopt : std::optional(found->id);
 }
 
+std::vector<ColumnIndex> TableRelation::positions_of(const std::vector<ColumnId>& ids) const {
+  std::vector<ColumnIndex> positions;
+  positions.reserve(ids.size());
+  for (const ColumnId id : ids)
+    positions.push_back(std::ranges::find(rows_.columns, id, &logical::TableColumn::id)->position);
+  return positions;
+}
+
 bool TableRelation::is_partitioned_by(const SortKey& key) const {
   const std::optional<Partitioning>& partitioning = table().partitioning();
   return partitioning && id_at(partitioning->column) == key.column &&
@@ -102,14 +110,9 @@ Seek TableRelation::find_seek(std::span<const SortKey> keys, std::vector<Expr>& 
 
 void TableRelation::add_path(Path path, std::span<const Expr> sought) {
   const std::vector<SortKey>& keys = table().schema().keys_of(path.index);
-  std::vector<SortKey> order;
-  for (SortKey key : std::span(keys).subspan(path.seek ? path.seek->prefix.size() : 0)) {
-    const std::optional<ColumnId> id = id_at(key.column);
-    if (!id || !columns().contains(*id)) break;
-    key.column = *id;
-    key.collation = effective_collation(key.collation, workspace().type_of(*id));
-    order.push_back(key);
-  }
+  const std::vector<ColumnId> ids = columns().ids();
+  std::vector<SortKey> order = order_of_scan({rows_.table, path.index, path.seek}, positions_of(ids));
+  for (SortKey& key : order) key.column = ids[key.column];
   path.order = workspace().pool.list(order);
 
   ColumnSet read = columns();
@@ -151,9 +154,7 @@ Fragment TableRelation::build(const Proposal& proposal, const Goal& goal, Assemb
     logical::append(read, tested.ids());
     scan.predicate = assembler.bind(*predicate, read);
   }
-  for (const ColumnId id : read) {
-    scan.reads.push_back(std::ranges::find(rows_.columns, id, &logical::TableColumn::id)->position);
-  }
+  scan.reads = positions_of(read);
   return assembler.make(std::move(scan), std::vector<PlanNode>{}, columns().ids(), rows());
 }
 

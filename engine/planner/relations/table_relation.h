@@ -38,6 +38,7 @@ class TableRelation final : public Relation {
   };
 
   std::optional<ColumnId> id_at(ColumnIndex position) const;
+  std::vector<ColumnIndex> positions_of(const std::vector<ColumnId>& ids) const;
   void add_paths(std::optional<std::uint32_t> index);
   void add_path(Path path, std::span<const Expr> sought);
   Seek find_seek(std::span<const SortKey> keys, std::vector<Expr>& residual, std::vector<Expr>& sought) const;

@@ -35,7 +35,10 @@ class AggregateRewriter {
   AggregateRewriter(Query& query, Chooser& chooser) : query_(query), chooser_(chooser) {}
 
   void visit(Node& node) {
-    if (as<Aggregate>(node) && !as<Sort>(node.inputs[0]) && !group_below_join(node)) group_by_distinct_argument(node);
+    if (as<Aggregate>(node) && !as<Sort>(node.inputs[0]) && !group_below_join(node) &&
+        !group_by_distinct_argument(node)) {
+      carry_dependent_keys(*as<Aggregate>(node), node.inputs[0]);
+    }
     for (Node& input : node.inputs) visit(input);
   }
 
@@ -127,12 +130,12 @@ class AggregateRewriter {
   }
 
   /// Both groupings can then be split into a partial and a global phase.
-  void group_by_distinct_argument(Node& node) {
+  bool group_by_distinct_argument(Node& node) {
     Aggregate& upper = *as<Aggregate>(node);
     const std::optional<Key> argument = distinct_argument(upper);
-    if (!argument) return;
+    if (!argument) return false;
     const std::array alternatives{Alternative{"within each group", 2}, Alternative{"by a grouping of its own", 1}};
-    if (chooser_.choose("DISTINCT argument", alternatives) == 0) return;
+    if (chooser_.choose("DISTINCT argument", alternatives) == 0) return false;
 
     Aggregate lower{.keys = upper.keys};
     if (std::ranges::find(lower.keys, *argument) == lower.keys.end()) lower.keys.push_back(*argument);
@@ -142,6 +145,32 @@ class AggregateRewriter {
     }
     put_above(node.inputs[0], std::move(lower));
     put_project_above(node, std::move(counts));
+    return true;
+  }
+
+  /// A key that the others fix need not be hashed or compared: any row of the group has its value.
+  void carry_dependent_keys(Aggregate& aggregate, const Node& input) {
+    std::vector<Key> keys = aggregate.keys;
+    std::vector<Computed<AggregateCall>> carried;
+    for (std::size_t i = keys.size(); keys.size() > 1 && i-- > 0;) {
+      const ColumnId id = keys[i].column;
+      ColumnSet fixed;
+      for (const Key& other : keys) {
+        if (other.column != id && other.collation == Collation::binary) fixed.add(other.column);
+      }
+      if (std::ranges::count(keys, id, &Key::column) > 1 || !columns_fixed_by(input, fixed).contains(id)) continue;
+      keys.erase(keys.begin() + static_cast<std::ptrdiff_t>(i));
+      carried.push_back({id, {AggregateFunction::any_value, {id}, {query_.columns[id].type}}});
+    }
+    if (carried.empty()) return;
+    constexpr double carrying_work = 8;
+    Estimator estimator(query_);
+    const double rows = estimator.estimate(input).rows;
+    const std::array alternatives{Alternative{"group by them", rows},
+                                  Alternative{"carry them", estimator.groups(keys, rows) * carrying_work}};
+    if (chooser_.choose("dependent keys", alternatives) == 0) return;
+    aggregate.keys = std::move(keys);
+    append(aggregate.calls, carried);
   }
 
   void compute_in_two_steps(Computed<AggregateCall>& upper, Aggregate& lower, std::vector<Definition>& counts) {

@@ -22,6 +22,7 @@ inline constexpr double lookup_column = 3;
 inline constexpr double expression = 0.3;
 inline constexpr double copy_column = 0.3;
 inline constexpr double hash_key = 0.7;
+inline constexpr double bitmap_test = 0.7;
 inline constexpr double hash_insert = 3;
 inline constexpr double merge_step = 1.5;
 /// A pair of rows that a join forms only to test its residual.
@@ -35,7 +36,7 @@ inline constexpr double forward_row = 0.1;
 inline double hash_lookup(double entries) { return 1 + std::clamp(std::log2(entries / 32'768) / 2, 0.0, 4.0); }
 
 inline double sort(double rows, double width) {
-  return rows * (2 + 0.6 * std::log2(rows + 1) + 2 * width * copy_column);
+  return rows * (2 + 1.2 * std::log2(rows + 1) + 2 * width * copy_column);
 }
 
 /// Keeping the first `limit` of `rows` in an order.

@@ -102,7 +102,8 @@ TEST(HashJoins, BuildABitmapOnlyWhenItDropsRows) {
 
 TEST(CollocatedJoins, HandOutPartitionsOnDemand) {
   MemoryCatalog catalog;
-  for (const char* name : {"l", "r"}) catalog.add(TableBuilder(name, 200'000).integers("k", std::identity()));
+  for (const char* name : {"l", "r"})
+    catalog.add(TableBuilder(name, 200'000).integers("k", [](std::uint32_t row) { return row ^ 1; }));
   catalog.set_layout({.partitions = {"l.k:50000,100000,150000", "r.k:50000,100000,150000"}});
   EXPECT_THAT(shape_of(cheapest_plan(catalog, "SELECT count(*) FROM l JOIN r USING (k)", at_dop(4))),
               HasSubstr("loop_join(distribute:demand(constant_scan),hash_join(scan:partition,scan:partition))"));
@@ -153,6 +154,24 @@ TEST(JoinOrder, JoinsSixtyFourShuffledTablesWithoutACrossProduct) {
     if (const auto* join = std::get_if<HashJoin>(&node.operation)) keyed_joins += join->keys.empty() ? 0 : 1;
   });
   EXPECT_EQ(keyed_joins, 63);
+}
+
+TEST(Grouping, StreamsAHeapThatHappensToBeInOrder) {
+  MemoryCatalog catalog;
+  catalog.add(TableBuilder("t", 100'000).integers("k", [](std::uint32_t row) { return row / 4; }));
+  EXPECT_EQ(shape_of(cheapest_plan(catalog, "SELECT k, count(*) FROM t GROUP BY k")), "stream_aggregate(scan)");
+}
+
+TEST(Grouping, CarriesKeysThatAPrimaryKeyFixes) {
+  const Plan plan = cheapest_plan(article_tables(),
+                                  "SELECT p.name, sum(t.quantity + p.id) FROM products p "
+                                  "JOIN transactions t ON t.product = p.id GROUP BY p.id, p.name");
+  EXPECT_THAT(outline_of(plan), HasSubstr("any_value(p.name)"));
+}
+
+TEST(Estimates, CountTheValuesOfAnExpression) {
+  const Plan plan = cheapest_plan(article_tables(), "SELECT DISTINCT substr(product, 1, 1) FROM transactions");
+  EXPECT_NEAR(plan.root.estimated_rows, 10, 2);
 }
 
 TEST(Estimates, ComeFromASampleOfTheTable) {

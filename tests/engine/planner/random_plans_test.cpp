@@ -14,6 +14,7 @@ constexpr std::uint32_t seeds_per_query = 120;
 
 constexpr auto varied_queries = std::to_array<std::string_view>({
     "SELECT a.s, count(*), sum(b.w) FROM a JOIN b ON a.k = b.k JOIN c ON c.x = b.id GROUP BY a.s ORDER BY 2, 1",
+    "SELECT b.s, a.s, sum(x + w) FROM b JOIN c ON c.k = b.id JOIN a ON a.id = b.k GROUP BY b.id, b.s, a.s",
     "SELECT a.k, c.x FROM a JOIN c ON a.k = c.k AND a.v < c.x",
     "SELECT a.k, b.w FROM a JOIN b ON a.k = b.k ORDER BY b.k",
     "SELECT a.id, b.id FROM a FULL JOIN b ON a.s = b.s AND a.m IS b.w",
