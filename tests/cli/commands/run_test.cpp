@@ -149,7 +149,7 @@ TEST_F(RunCommand, RunsASavedPlanAndRefusesABadEdit) {
 TEST_F(RunCommand, RouteNamesTheThreadThatAnExchangeUses) {
   const int thread = shell("reweave route --dop 4 --json 2.0").json()["thread"];
   const json plan =
-      reweave("explain", "--json --analyze 'SELECT row_number() OVER (PARTITION BY g) FROM t WHERE g + 0 = 2'").json();
+      reweave("explain", "--json --analyze 'SELECT row_number() OVER (PARTITION BY g + 0) FROM t WHERE g = 2'").json();
   const auto exchange =
       std::ranges::find(plan["operators"], "Repartition Streams", [](const json& each) { return each["operator"]; });
   ASSERT_NE(exchange, plan["operators"].end());

@@ -1,0 +1,1 @@
+SELECT a , b FROM t WHERE c > 0

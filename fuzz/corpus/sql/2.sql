@@ -1,0 +1,1 @@
+SELECT a , count(*) , sum( c ) FROM t GROUP BY a ORDER BY 1

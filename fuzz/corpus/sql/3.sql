@@ -1,0 +1,1 @@
+SELECT t.id , u.d FROM t LEFT JOIN u ON t.a = u.a

@@ -1,0 +1,1 @@
+SELECT id , sum( a ) OVER ( PARTITION BY b ORDER BY id ) FROM t

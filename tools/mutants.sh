@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Plants each defect in a scratch copy of the checkout, and hunts it from an empty corpus with the default settings.
+set -euo pipefail
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+usage() {
+  cat >&2 <<'END'
+usage: ./dev mutants [OPTION...] [PATCH...]
+
+With no patch: the unpatched control, and every patch in tests/mutants.
+
+  --check          only check that the patches apply
+  --seeds N        hunts for each patch (5)
+  --time TIME      the cap on one hunt (60s)
+  --builds LIST    the builds of the fuzz targets to mix ("fast asan tsan")
+  --baseline       also hunt with every schedule left to OS threads
+END
+  exit 2
+}
+
+only_check=false baseline=false seeds=5 time=60s builds=(fast asan tsan) patches=()
+while (($# > 0)); do
+  case $1 in
+    --check) only_check=true ;;
+    --baseline) baseline=true ;;
+    --seeds) seeds=${2:?} && shift ;;
+    --time) time=${2:?} && shift ;;
+    --builds) read -ra builds <<<"${2:?}" && shift ;;
+    -*) usage ;;
+    *) patches+=("$(realpath -e "$1")") ;;
+  esac
+  shift
+done
+((${#patches[@]} > 0)) || patches=(control "$root"/tests/mutants/*/*.patch)
+
+need patch
+for patch in "${patches[@]}"; do
+  [[ $patch == control ]] || patch --dry-run --force --quiet --strip=1 --directory="$root" --input="$patch" >&2 ||
+    { echo "dev: $patch does not apply" >&2 && exit 1; }
+done
+! $only_check || exit 0
+
+scratch=$root/build/mutants
+need jq rsync
+build fast reweave
+
+# plant PATCH. Files are compared by content and get new times, so that only what differs is built again.
+plant() {
+  mkdir -p "$scratch/source"
+  rsync --recursive --perms --checksum --delete --exclude='/build*' --exclude=/.git --exclude=/out "$root/" "$scratch/source"
+  [[ $1 == control ]] || patch --force --quiet --no-backup-if-mismatch --strip=1 --directory="$scratch/source" --input="$1"
+  "$scratch/source/dev" fuzzers "${builds[@]}" 2>"$scratch/build.log" || { tail -n 40 "$scratch/build.log" >&2 && exit 1; }
+}
+
+# hunt FOLDER [OPTION...]: prints "found, median CPU seconds, median schedules, kind" over the seeds.
+hunt() {
+  local seed
+  rm -rf "$1"
+  for ((seed = 1; seed <= seeds; ++seed)); do
+    "$root/build/fast/bin/reweave" fuzz --programs "$scratch/source/build/libexec/reweave" --out "$1/$seed" --seed "$seed" \
+      --time "$time" --jobs 1 --empty-corpus --stop-at-finding --json "${builds[@]/#/--build=}" "${@:2}" 2>"$scratch/hunt.log" ||
+      (($? == 1)) || { cat "$scratch/hunt.log" >&2 && exit 1; }
+  done | jq --slurp --raw-output '
+    def median(field): map(field) | sort | .[length / 2 | floor];
+    (map(select(.findings != [])) | length) as $found
+    | (if 2 * $found > length then "" else ">" end) as $capped
+    | ["\($found)/\(length)", "\($capped)\(median(.cpu_seconds) * 100 | round / 100)", "\($capped)\(median(.schedules))",
+       (map(.findings[].kind) | unique | join(",") | sub("^$"; "none"))] | @tsv'
+}
+
+row_format='%-30s %5s %8s %10s  %-28s %5s %8s %10s\n'
+heading=(defect found 'CPU s' schedules 'found as')
+! $baseline || heading+=('on OS' 'CPU s' schedules)
+# shellcheck disable=SC2059
+printf "$row_format" "${heading[@]}"
+status=0
+for patch in "${patches[@]}"; do
+  name=$(basename "$patch" .patch)
+  plant "$patch"
+  result=$(hunt "$scratch/hunts/$name")
+  expected=$seeds
+  [[ $patch != control ]] || expected=0
+  [[ $result == "$expected/"* ]] || status=1
+  ! $baseline || result+=$'\t'$(hunt "$scratch/baselines/$name" --os-threads | cut -f 1-3)
+  IFS=$'\t' read -ra fields <<<"$result"
+  # shellcheck disable=SC2059
+  printf "$row_format" "$name" "${fields[@]}"
+done
+echo "dev: the campaigns are in $scratch/hunts" >&2
+exit $status
