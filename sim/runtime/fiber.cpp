@@ -126,7 +126,7 @@ void FiberPool::abandon(Fiber& fiber) {
   fiber.fake_stack_ = nullptr;
 }
 
-[[gnu::no_sanitize("thread")]] void FiberPool::jump_sanitized(Fiber& target) {
+__attribute__((no_sanitize("thread"))) void FiberPool::jump_sanitized(Fiber& target) {
   Fiber* const leaving = running_;
   running_ = &target;
   if (has_asan()) __sanitizer_start_switch_fiber(&leaving->fake_stack_, target.bottom_, target.size_);
@@ -139,7 +139,7 @@ void FiberPool::abandon(Fiber& fiber) {
   arrive(boost::context::detail::jump_fcontext(target.context_, leaving));
 }
 
-[[gnu::no_sanitize("address", "thread")]] void FiberPool::arrive(boost::context::detail::transfer_t from) {
+__attribute__((no_sanitize("address", "thread"))) void FiberPool::arrive(boost::context::detail::transfer_t from) {
   hide_accesses();
   Fiber& left = *static_cast<Fiber*>(from.data);
   left.context_ = from.fctx;
@@ -152,7 +152,7 @@ void FiberPool::abandon(Fiber& fiber) {
   boost::context::detail::jump_fcontext(host_.context_, leaving);
 }
 
-[[gnu::no_sanitize("address", "thread")]] void FiberPool::enter(boost::context::detail::transfer_t from) {
+__attribute__((no_sanitize("address", "thread"))) void FiberPool::enter(boost::context::detail::transfer_t from) {
   FiberPool& pool = *static_cast<Fiber*>(from.data)->pool_;
   pool.arrive(from);
   for (;;) {

@@ -1,6 +1,7 @@
 #include "sim/runtime/journal.h"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -60,6 +61,16 @@ class WakeMatcher {
   std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> waits_;  ///< By object, those not yet notified.
 };
 
+/// A counting sort, which keeps the order of each step's own events.
+std::vector<Event> in_step_order(const Schedule& schedule) {
+  std::vector<std::size_t> places(schedule.steps.size());
+  for (const Event& event : schedule.events) ++places[event.step];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+  std::vector<Event> sorted(schedule.events.size());
+  for (const Event& event : schedule.events) sorted[places[event.step]++] = event;
+  return sorted;
+}
+
 }  // namespace
 
 std::uint32_t Journal::ordinal(const Lock& /*held*/, const sync::detail::Object& object) {
@@ -93,7 +104,7 @@ Schedule Journal::snapshot() const {
     return event.kind == Event::Kind::spurious && schedule.steps[event.step].value == 0;
   });
   // On fibers the plain code after a step runs before any other step.
-  std::ranges::stable_sort(schedule.events, {}, &Event::step);
+  schedule.events = in_step_order(schedule);
   return schedule;
 }
 

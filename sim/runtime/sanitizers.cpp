@@ -7,13 +7,14 @@ constinit thread_local bool race_reported = false;
 
 }  // namespace
 
-[[gnu::no_sanitize("thread")]] bool take_race_report() {
+__attribute__((no_sanitize("thread"))) bool take_race_report() {
   const bool reported = race_reported;
   race_reported = false;
   return reported;
 }
 
-[[gnu::no_sanitize("address")]] void exempt_from_leak_check(const void* begin, const void* end, void* fake_stack) {
+__attribute__((no_sanitize("address"))) void exempt_from_leak_check(const void* begin, const void* end,
+                                                                    void* fake_stack) {
   for (const auto* word = static_cast<void* const*>(begin); word < static_cast<void* const*>(end); ++word) {
     __lsan_ignore_object(*word);
     void* frame_begin = nullptr;
@@ -27,6 +28,6 @@ constinit thread_local bool race_reported = false;
 }  // namespace reweave::sim
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): ThreadSanitizer calls this after each report
-extern "C" [[gnu::no_sanitize("thread")]] void __tsan_on_report(const void* /*report*/) {
+extern "C" __attribute__((no_sanitize("thread"))) void __tsan_on_report(const void* /*report*/) {
   reweave::sim::race_reported = true;
 }
