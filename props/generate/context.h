@@ -26,13 +26,15 @@ struct QueryContext {
   std::vector<View> views;
   std::vector<Relation> named_queries;  ///< The common table expressions and views so far.
   int subqueries_left = 4;
+  /// A plan may run each level again for every row of the level above, so large tables allow few.
+  int levels_left = 1;
   int names_made = 0;
 
   std::string new_name(char prefix) { return prefix + std::to_string(++names_made); }
 
   /// Whether to nest one more SELECT here.
   bool nest(Feature feature, unsigned percent) {
-    if (subqueries_left == 0 || !features.use(feature, percent)) return false;
+    if (subqueries_left == 0 || levels_left == 0 || !features.use(feature, percent)) return false;
     --subqueries_left;
     return true;
   }
@@ -73,6 +75,9 @@ Term generate_expression(QueryContext& context, const Scope& scope, Kind kind, i
 Term generate_tame(QueryContext& context, const Scope& scope, Kind kind, int depth);
 
 Term generate_predicate(QueryContext& context, const Scope& scope, int depth = 2);
+
+/// A predicate for WHERE or HAVING, which is more likely to let rows pass.
+std::string generate_filter(QueryContext& context, const Scope& scope, int depth);
 
 /// `term`, converted if need be so that its equal values are identical.
 Term unambiguous(Term term);

@@ -136,9 +136,11 @@ Term generate_subquery_test(QueryContext& context, const Scope& scope) {
     const Scope* outer = draw_correlation(context, scope, 90);
     return {fmt::format("({}EXISTS ({}))", negation, generate_query(context, {.outer = outer}).sql)};
   }
-  const Term left = pick_term(context, scope, Kind::any);
+  Term left = pick_term(context, scope, Kind::any);
   const Kind kind = is_numeric(left.kind) ? Kind::number : left.kind;
   if (form == 1) {
+    // SQLite converts the left side of IN in place, which would change an aggregate that is also shown.
+    if (!scope.has_columns) left.sql = fmt::format("coalesce({}, NULL)", left.sql);
     const Scope* outer = draw_correlation(context, scope, 25);
     const Relation query = generate_query(context, {.kinds = {kind}, .outer = outer});
     return {fmt::format("({} {}IN ({}))", left.sql, negation, query.sql)};
@@ -269,6 +271,13 @@ Term generate_predicate(QueryContext& context, const Scope& scope, int depth) {
   });
   predicate.tame = true;
   return predicate;
+}
+
+std::string generate_filter(QueryContext& context, const Scope& scope, int depth) {
+  std::string predicate = generate_predicate(context, scope, depth).sql;
+  if (!context.choices.chance(30)) return predicate;
+  const Term term = pick_term(context, scope, Kind::any);
+  return fmt::format("({} OR {} IS NOT {})", predicate, term.sql, generate_literal(context, term.kind).sql);
 }
 
 Term unambiguous(Term term) {

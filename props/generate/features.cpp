@@ -10,13 +10,13 @@ namespace {
 constexpr std::pair<Feature, unsigned> feature_shares[] = {
     {Feature::nulls, 65},          {Feature::mixed_types, 45},    {Feature::collations, 20},
     {Feature::extreme_values, 10}, {Feature::wide_rows, 6},       {Feature::large_tables, 8},
-    {Feature::colliding_keys, 15}, {Feature::indexes, 55},        {Feature::partitions, 12},
-    {Feature::filters, 60},        {Feature::joins, 75},          {Feature::outer_joins, 55},
-    {Feature::grouping, 60},       {Feature::distinct, 35},       {Feature::ordering, 70},
-    {Feature::limits, 50},         {Feature::derived_tables, 40}, {Feature::subqueries, 40},
-    {Feature::set_operators, 25},  {Feature::windows, 25},        {Feature::expressions, 50},
-    {Feature::functions, 40},      {Feature::hints, 30},          {Feature::little_memory, 20},
-    {Feature::many_threads, 12}};
+    {Feature::tiny_tables, 30},    {Feature::colliding_keys, 15}, {Feature::indexes, 55},
+    {Feature::partitions, 12},     {Feature::filters, 60},        {Feature::joins, 75},
+    {Feature::outer_joins, 55},    {Feature::grouping, 60},       {Feature::distinct, 35},
+    {Feature::ordering, 70},       {Feature::limits, 50},         {Feature::derived_tables, 40},
+    {Feature::subqueries, 40},     {Feature::set_operators, 25},  {Feature::windows, 25},
+    {Feature::expressions, 50},    {Feature::functions, 40},      {Feature::hints, 30},
+    {Feature::little_memory, 20},  {Feature::many_threads, 12}};
 
 /// What a focus switches on. The first is its subject.
 std::vector<Feature> features_of(Focus focus) {
@@ -55,6 +55,7 @@ Features::Features(Choices& choices, Focus focus) : choices_(choices) {
     enabled_.set(static_cast<std::size_t>(feature));
     if (!subject_) subject_ = feature;
   }
+  if (has(Feature::large_tables)) enabled_.reset(static_cast<std::size_t>(Feature::tiny_tables));
 }
 
 bool Features::use(Feature feature, unsigned percent) {

@@ -17,6 +17,7 @@ enum class Feature : std::uint8_t {
   extreme_values,
   wide_rows,
   large_tables,
+  tiny_tables,  ///< Their runs are short, so a rare schedule comes up sooner.
   colliding_keys,
   indexes,
   partitions,

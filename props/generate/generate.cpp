@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "props/generate/context.h"
 
 namespace reweave::props {
@@ -47,6 +49,13 @@ void add_partitions(Choices& choices, const Domain& domain, const GeneratedTable
   }
 }
 
+int affordable_nesting(const std::vector<Table>& tables) {
+  std::size_t rows = 0;
+  for (const Table& table : tables) rows = std::max(rows, table.rows.size());
+  if (rows > 45) return 1;
+  return rows > 16 ? 2 : 3;
+}
+
 std::string draw_hints(Choices& choices) {
   std::vector<std::string> hints;
   if (choices.chance(60)) hints.emplace_back(choices.pick({"HASH JOIN", "MERGE JOIN", "LOOP JOIN"}));
@@ -68,7 +77,11 @@ Case generate_case(Choices& choices, const GenerateOptions& options) {
   GeneratedTables tables = generate_tables(choices, features, domain);
   if (features.has(Feature::partitions)) add_partitions(choices, domain, tables, generated.settings);
 
-  QueryContext context{choices, features, domain, tables};
+  QueryContext context{.choices = choices,
+                       .features = features,
+                       .domain = domain,
+                       .tables = tables,
+                       .levels_left = affordable_nesting(tables.tables)};
   generated.sql = generate_query(context, {.outermost = true}).sql;
   if (!context.with_clause.empty()) {
     generated.sql = fmt::format("WITH {} {}", fmt::join(context.with_clause, ", "), generated.sql);

@@ -140,7 +140,7 @@ class JoinChain {
       Scope both = from_.scope;
       both.terms.insert(both.terms.end(), right.scope.terms.begin(), right.scope.terms.end());
       both.rows *= right.scope.rows;
-      match.sql += " AND " + generate_predicate(context_, both, context_.choices.chance(20) ? 1 : 0).sql;
+      match.sql += " AND " + generate_filter(context_, both, context_.choices.chance(20) ? 1 : 0);
     }
     return {"", (type == JoinType::comma ? "" : " ON ") + match.sql, match.collision};
   }
@@ -178,7 +178,7 @@ class JoinChain {
 
 Term generate_match(QueryContext& context, const Scope& left, const Scope& right) {
   Choices& choices = context.choices;
-  const bool any_columns = choices.chance(45);
+  const bool any_columns = choices.chance(35);
   Term a = any_columns ? pick_term(context, left, Kind::any) : left.terms[0];
   Term b = any_columns ? pick_term(context, right, Kind::any) : right.terms[0];
   const bool comparable = a.kind == b.kind || (is_numeric(a.kind) && is_numeric(b.kind));

@@ -61,7 +61,7 @@ class ArmWriter {
         context_.features.use(Feature::subqueries, 30)) {
       Scope visible = scope_;
       if (request_.outer != nullptr) visible.terms.push_back(choices_.pick(request_.outer->terms));
-      from.conditions.push_back(generate_predicate(context_, visible).sql);
+      from.conditions.push_back(generate_filter(context_, visible, 2));
     }
     from_and_where_ = fmt::format(" FROM {}{}{}", from.sql, from.conditions.empty() ? "" : " WHERE ",
                                   fmt::join(from.conditions, " AND "));
@@ -87,7 +87,7 @@ class ArmWriter {
                     [&] { groups.terms.push_back(generate_aggregate(context_, scope_)); });
     scope_ = std::move(groups);
     if (!keys_.empty() && context_.features.use(Feature::filters, 25)) {
-      having_and_windows_ = " HAVING " + generate_predicate(context_, scope_, 1).sql;
+      having_and_windows_ = " HAVING " + generate_filter(context_, scope_, 1);
     }
   }
 
@@ -184,7 +184,7 @@ void add_limit(QueryContext& context, Relation& query, bool one_row) {
       one_row ? 1
               : (choices.chance(4) ? choices.pick({-1, 1000, 0}) : choices.pick({1, 1, 2, 2, 3, 3, 4, 5, 7, 10, 20}));
   query.sql += fmt::format(" LIMIT {}", limit);
-  if (query.rows > 8 && choices.chance(20)) query.sql += fmt::format(" OFFSET {}", choices.pick({1, 1, 2, 3, 0}));
+  if (query.rows > 10 && choices.chance(18)) query.sql += fmt::format(" OFFSET {}", choices.pick({1, 1, 2, 3, 0}));
   if (limit >= 0) query.rows = std::min<double>(query.rows, limit);
 }
 
@@ -241,8 +241,11 @@ Relation write_nested(QueryContext& context, const QueryRequest& request) {
 }  // namespace
 
 Relation generate_query(QueryContext& context, const QueryRequest& request) {
-  return context.choices.spanned(
-      SpanKind::query, [&] { return request.outermost ? write_outermost(context) : write_nested(context, request); });
+  if (request.outermost) return context.choices.spanned(SpanKind::query, [&] { return write_outermost(context); });
+  --context.levels_left;
+  Relation query = context.choices.spanned(SpanKind::query, [&] { return write_nested(context, request); });
+  ++context.levels_left;
+  return query;
 }
 
 }  // namespace reweave::props

@@ -31,6 +31,11 @@ struct ColumnRecipe {
   Kind kind = Kind::integer;
 };
 
+std::size_t scaled(std::size_t count, const Features& features) {
+  if (features.has(Feature::tiny_tables)) return 1 + (count / 4);
+  return features.has(Feature::large_tables) ? count * 6 : count;
+}
+
 Value extreme_value(Kind kind, Choices& dice) {
   constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
   constexpr std::int64_t beyond_reals = (std::int64_t{1} << 53) + 1;
@@ -172,8 +177,7 @@ class TableMaker {
 
   /// A run of rows takes only a length and a seed from the stream, which leaves most of a fuzzer's bytes to the query.
   void add_rows() {
-    const std::size_t count = choices_.pick<std::size_t>({1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14}) *
-                              (features_.has(Feature::large_tables) ? 7 : 1);
+    const std::size_t count = scaled(choices_.pick<std::size_t>({1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14}), features_);
     Choices dice = Choices::from_seed(choices_.below(1 << 14));
     for (std::size_t i = 0; i < count; ++i) {
       Row row;
@@ -234,7 +238,7 @@ class TableMaker {
 }  // namespace
 
 Domain::Domain(Choices& choices, const Features& features, const GenerateOptions& options, std::uint32_t dop)
-    : size_(choices.pick<std::size_t>({2, 3, 4, 5, 6, 8, 12, 16}) * (features.has(Feature::large_tables) ? 4 : 1)) {
+    : size_(scaled(choices.pick<std::size_t>({2, 3, 4, 5, 6, 8, 10, 14}), features)) {
   if (!features.has(Feature::colliding_keys) || !options.route) return;
   const std::uint32_t thread = options.route(0, dop);
   for (std::int64_t key = 0; colliding_keys_.size() < size_ && key < 20'000; ++key) {

@@ -39,6 +39,24 @@ class StepLimit {
   std::uint64_t periods_spent_ = 0;
 };
 
+/// While it lives, SQLite builds no index of its own for a join. Some releases lose rows in those.
+class NoAutomaticIndexes {
+ public:
+  explicit NoAutomaticIndexes(const Connection& connection)
+      : handle_(connection.handle()),
+        restore_("PRAGMA automatic_index = " + to_sql(connection.query("PRAGMA automatic_index").at(0).at(0))) {
+    connection.query("PRAGMA automatic_index = 0");
+  }
+
+  NoAutomaticIndexes(const NoAutomaticIndexes&) = delete;
+  NoAutomaticIndexes& operator=(const NoAutomaticIndexes&) = delete;
+  ~NoAutomaticIndexes() { sqlite3_exec(handle_, restore_.c_str(), nullptr, nullptr, nullptr); }
+
+ private:
+  sqlite3* handle_;
+  std::string restore_;
+};
+
 /// The queries that test a difference get this many times the steps of the query itself.
 constexpr std::uint64_t steps_for_study = 100;
 
@@ -90,10 +108,11 @@ class Oracle::State {
       Openness openness = find_openness(connection_, sql_);
       leniency_.spellings = std::move(openness.spellings);
       open_ = openness.cause ? openness.cause : rounding_->find_wider_effect(leniency_);
+      second_opinion_ = ask_again();
       studied_ = true;
       mismatch = find_mismatch(answer, actual, leniency_);
     }
-    if (!mismatch) return Match{};
+    if (!mismatch || (second_opinion_ && !find_mismatch(*second_opinion_, actual, leniency_))) return Match{};
     if (open_) return *open_;
     if (mismatch->actual_count == mismatch->expected_count && has_unread_ties(answer)) {
       return Inconclusive{"the limit may keep any of more rows than were read"};
@@ -101,6 +120,16 @@ class Oracle::State {
     return std::move(*mismatch);
   } catch (const SqliteError& error) {
     return Inconclusive{std::string("the rows differ, and SQLite failed while testing why (") + error.what() + ")"};
+  }
+
+  /// SQLite's answer by a plainer plan, if that is quick to get.
+  std::optional<Answer> ask_again() const try {
+    constexpr std::uint64_t most_steps = 100'000'000;
+    const NoAutomaticIndexes plainer(connection_);
+    const StepLimit limit(connection_, most_steps);
+    return read_answer(connection_, sql_, columns, limits_.rows);
+  } catch (const SqliteError&) {
+    return std::nullopt;
   }
 
   Connection connection_;
@@ -111,6 +140,7 @@ class Oracle::State {
   Leniency leniency_;
   bool studied_ = false;
   std::optional<Inconclusive> open_;
+  std::optional<Answer> second_opinion_;
 };
 
 Oracle::Oracle(Connection connection, std::string_view sql, OracleLimits limits)

@@ -6,6 +6,7 @@
 #include "props/harness/run/judge.h"
 #include "props/harness/trial.h"
 #include "props/oracle/snapshot.h"
+#include "props/shrink/isolation.h"
 #include "props/shrink/reduce.h"
 
 namespace reweave::props {
@@ -34,15 +35,26 @@ Fault moved_earlier(Fault fault, Choices& dice) {
   return fault;
 }
 
+bool ends_the_process(const Trace& trace) {
+  return trace.failure && (trace.failure->kind == FailureKind::crash || trace.failure->kind == FailureKind::timeout);
+}
+
 class Shrinker {
  public:
   Shrinker(Trace failing, const ShrinkOptions& options)
       : best_(std::move(failing)), options_(options), deadline_(Clock::now() + options.time) {}
 
-  Trace run() && {
+  std::optional<Trace> run() && {
     Candidate candidate{spell_out(best_), best_.recipe.decisions};
     operators_ = measure(best_).operators;
     const Reducer reducer{[this](const Candidate& cut) { return adopt(cut); }, [this] { return proceed(); }};
+    if (ends_the_process(best_)) {
+      // Each measure of it, and each step towards a simpler schedule, would cost a process.
+      schedules_ = last_effort;
+      if (!adopt(candidate)) return std::nullopt;
+      reduce(std::move(candidate), reducer);
+      return std::move(best_);
+    }
     for (const std::uint64_t effort : {first_effort, last_effort}) {
       const std::uint64_t needed = schedules_to_fail();
       // Where every schedule fails, more of them would show nothing new.
@@ -50,7 +62,8 @@ class Shrinker {
       schedules_ = std::min(effort * needed, most_schedules);
       candidate = reduce(std::move(candidate), reducer);
     }
-    return best_.plan.empty() ? std::move(best_) : shrink_schedule(best_).value_or(best_);
+    simplify_schedule();
+    return std::move(best_);
   }
 
  private:
@@ -70,10 +83,9 @@ class Shrinker {
     // Without workers there is one schedule.
     if (planned.prepared.task_count() == 0 && !best_.fault) budget = std::min<std::uint64_t>(budget, 1);
     for (; budget > 0 && proceed(); --budget) {
-      const std::optional<Fault> fault =
-          best_.fault && budget % 4 != 0 ? moved_earlier(*best_.fault, dice_) : best_.fault;
+      fault_ = best_.fault && budget % 4 != 0 ? moved_earlier(*best_.fault, dice_) : best_.fault;
       const bool twice = best_.failure->kind == FailureKind::nondeterminism;
-      const CheckedRun run = twice ? trial.simulate_twice(*strategy, fault) : trial.simulate(*strategy, fault);
+      const CheckedRun run = twice ? trial.simulate_twice(*strategy, fault_) : trial.simulate(*strategy, fault_);
       if (run.failure() != nullptr && is_same(*run.failure())) return trial.trace(run);
     }
     return std::nullopt;
@@ -96,8 +108,24 @@ class Shrinker {
     return (spent + samples - 1) / samples;
   }
 
+  /// Shrinking a schedule ends in a local minimum, so it starts from several.
+  void simplify_schedule() {
+    constexpr int fresh_starts = 16;
+    best_ = shrink_schedule(best_).value_or(best_);
+    if (best_.preemptions == 0) return;
+    Subject subject(best_);
+    const Planned planned = subject.plan_of(best_);
+    for (int start = 0; start < fresh_starts && best_.preemptions > 0; ++start) {
+      std::uint64_t budget = schedules_;
+      std::optional<Trace> other = search(subject, planned, budget);
+      if (other) other = shrink_schedule(*other);
+      if (other && other->preemptions < best_.preemptions) best_ = std::move(*other);
+    }
+  }
+
   std::optional<Trace> find_failure(Subject& subject, const Planned& planned) {
     if (!best_.schedule.steps.empty()) {
+      fault_ = best_.fault;
       NearbySearch nearby = search_nearby(best_, subject, planned, 1 + (schedules_ / 4), dice_.seed());
       if (nearby.finding && is_same(*nearby.finding->failure)) return std::move(nearby.finding);
     }
@@ -106,42 +134,56 @@ class Shrinker {
   }
 
   /// Makes the cut case the best one, if it fails.
-  bool adopt(const Candidate& cut) try {
-    if (cut.spelled_out.sql != best_.sql && !is_affordable(cut.spelled_out)) return false;
+  bool adopt(const Candidate& cut) {
+    constexpr std::chrono::seconds as_good_as_endless(5);
+    std::optional<Trace> failing =
+        ends_the_process(best_)
+            ? trace_of_death([&] { try_cut(cut); }, [this] { return in_flight(); }, as_good_as_endless)
+            : try_cut(cut);
+    if (!failing || !is_same(*failing->failure)) return false;
+    best_ = std::move(*failing);
+    operators_ = measure(best_).operators;
+    return true;
+  }
+
+  std::optional<Trace> try_cut(const Candidate& cut) try {
+    const bool is_given = best_.recipe.kind == Recipe::Kind::given;
+    const bool is_new_query = cut.spelled_out.sql != best_.sql;
+    if (is_new_query && (is_given || !is_affordable(cut.spelled_out))) return std::nullopt;
     Subject subject(cut.spelled_out, best_.provenance);
     const engine::Settings settings = subject.settings();
     const Recipe recipe{best_.recipe.kind, cut.decisions};
-    if (!subject.sql().empty() && subject.oracle().unanswered()) return false;
-    if (best_.plan.empty()) return adopt_planning_failure(subject, settings, recipe);
+    if (!subject.sql().empty() && subject.oracle().unanswered()) return std::nullopt;
+    start_trace_ = [&] { return subject.start_trace(settings, recipe); };
+    if (best_.plan.empty()) return fail_to_plan(subject, settings, recipe);
 
-    const bool is_given = recipe.kind == Recipe::Kind::given;
-    if (is_given && cut.spelled_out.sql != best_.sql) return false;
     const Planned planned = is_given ? subject.load_plan(settings, best_.plan) : subject.plan(settings, recipe);
-    const std::size_t operators = planned.prepared.plan().node_count;
-    if (operators > operators_ && cut.spelled_out.sql == best_.sql) return false;
-    std::optional<Trace> failing = find_failure(subject, planned);
-    if (!failing) return false;
-    best_ = std::move(*failing);
-    operators_ = operators;
-    return true;
+    if (planned.prepared.plan().node_count > operators_ && !is_new_query) return std::nullopt;
+    start_trace_ = [&] { return subject.start_trace(planned); };
+    return find_failure(subject, planned);
   } catch (const SqliteError&) {
-    return false;
+    return std::nullopt;
   } catch (const engine::Error&) {
-    return false;
+    return std::nullopt;
   }
 
-  bool adopt_planning_failure(Subject& subject, const engine::Settings& settings, const Recipe& recipe) {
-    try {
-      subject.plan(settings, recipe);
-      return false;
-    } catch (const engine::Error& error) {
-      Failure failure = failure_of(error);
-      if (!is_same(failure)) return false;
-      best_ = subject.start_trace(settings, recipe);
-      best_.verdict = Verdict::fail;
-      best_.failure = std::move(failure);
-      return true;
-    }
+  static std::optional<Trace> fail_to_plan(Subject& subject, const engine::Settings& settings,
+                                           const Recipe& recipe) try {
+    subject.plan(settings, recipe);
+    return std::nullopt;
+  } catch (const engine::Error& error) {
+    Trace trace = subject.start_trace(settings, recipe);
+    trace.verdict = Verdict::fail;
+    trace.failure = failure_of(error);
+    return trace;
+  }
+
+  Trace in_flight() const {
+    Trace trace = start_trace_();
+    trace.fault = fault_;
+    if (const sim::Schedule* schedule = sim::current_schedule()) trace.schedule = *schedule;
+    trace.schedule.complete = false;
+    return trace;
   }
 
   /// A query that has lost a join condition or a limit may have become enormous.
@@ -157,10 +199,15 @@ class Shrinker {
   Choices dice_ = Choices::from_seed(options_.seed);
   std::size_t operators_ = 0;
   std::uint64_t schedules_ = 1;
+
+  // Of the attempt under way, in case it ends the process.
+  std::function<Trace()> start_trace_;
+  std::optional<Fault> fault_;
 };
 
 /// The trace with the failure that the engine gives now. A recording has none until it is judged.
 std::optional<Trace> reproduce(const Trace& trace, std::uint64_t seed) {
+  if (ends_the_process(trace)) return trace;
   Replay replayed = replay(trace);
   if (replayed.verdict == Verdict::fail) return std::move(replayed.trace);
   return check_regression(trace, 2'000, seed).finding;

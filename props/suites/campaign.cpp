@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <ctime>
 #include <exception>
 #include <mutex>
 #include <set>
@@ -10,6 +11,42 @@
 
 namespace reweave::props {
 namespace {
+
+/// A case that a job is running, where a crash handler can find it.
+class RunningCase {
+ public:
+  RunningCase(const SuiteRunner& runner, const Suite& suite, std::uint64_t seed)
+      : runner_(runner), suite_(suite), seed_(seed) {
+    latest = on_this_thread = this;
+  }
+  RunningCase(const RunningCase&) = delete;
+  RunningCase& operator=(const RunningCase&) = delete;
+
+  ~RunningCase() {
+    const RunningCase* self = std::exchange(on_this_thread, nullptr);
+    latest.compare_exchange_strong(self, nullptr);
+  }
+
+  static std::optional<CampaignFinding> find(const Failure& failure) {
+    const RunningCase* running = on_this_thread != nullptr ? on_this_thread : latest.load();
+    if (running == nullptr) return std::nullopt;
+    return CampaignFinding{&running->suite_, running->seed_, running->runner_.finding_in_flight(failure)};
+  }
+
+ private:
+  static inline thread_local const RunningCase* on_this_thread = nullptr;
+  static inline std::atomic<const RunningCase*> latest = nullptr;
+
+  const SuiteRunner& runner_;
+  const Suite& suite_;
+  std::uint64_t seed_;
+};
+
+std::chrono::nanoseconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 class Campaign {
  public:
@@ -64,13 +101,19 @@ class Campaign {
     const auto keep_shrinking = [&](const Trace&) {
       return !options_.stop.stop_requested() && !abandoned.stop_requested();
     };
-    SuiteRunner runner({.proceed = proceed,
+    std::chrono::nanoseconds case_start{};
+    const auto proceed_with_case = [&] {
+      return proceed() && (!options_.time_for_a_case || thread_cpu_time() - case_start < *options_.time_for_a_case);
+    };
+    SuiteRunner runner({.proceed = proceed_with_case,
                         .is_wanted = [this](const std::string& signature) { return claim(signature); },
                         .shrink = {.proceed = keep_shrinking}});
     for (std::uint64_t index = next_case_++; proceed() && index < options_.cases.value_or(index + 1);
          index = next_case_++) {
       const std::uint64_t seed = options_.seed + index;
       const Suite& suite = suite_for(seed);
+      case_start = thread_cpu_time();
+      const RunningCase running(runner, suite, seed);
       std::optional<Finding> finding = runner.run(suite, draw_stream(seed));
       const std::lock_guard lock(mutex_);
       summary_ += runner.take_summary();
@@ -106,6 +149,8 @@ class Campaign {
 };
 
 }  // namespace
+
+std::optional<CampaignFinding> case_in_flight(const Failure& failure) { return RunningCase::find(failure); }
 
 Summary run_campaign(const CampaignOptions& options, const CampaignListener& listener) {
   return Campaign(options).run(listener);

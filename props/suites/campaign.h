@@ -22,6 +22,8 @@ struct CampaignOptions {
   std::uint32_t jobs = 1;
   /// Otherwise it ends at the first failure.
   bool keep_going = false;
+  /// A case gets no further schedule after this much CPU time, so that a few slow ones do not crowd out the rest.
+  std::optional<std::chrono::milliseconds> time_for_a_case;
 };
 
 struct CampaignFinding {
@@ -39,5 +41,8 @@ struct CampaignListener {
 };
 
 Summary run_campaign(const CampaignOptions& options, const CampaignListener& listener);
+
+/// For a crash handler: the case that the calling thread was running, or else the one that began last.
+std::optional<CampaignFinding> case_in_flight(const Failure& failure);
 
 }  // namespace reweave::props

@@ -44,6 +44,14 @@ std::optional<Finding> SuiteRunner::run(const Suite& suite, const Stream& stream
 
 Summary SuiteRunner::take_summary() { return std::exchange(summary_, {}); }
 
+Finding SuiteRunner::finding_in_flight(const Failure& failure) const {
+  Finding finding{std::string(name_of(failure.kind)), describe(failure)};
+  for (const auto& [emphasis, harness] : harnesses_) {
+    if (!finding.trace) finding.trace = harness.trace_in_flight(failure);
+  }
+  return finding;
+}
+
 Harness& SuiteRunner::harness_for(Emphasis emphasis) {
   if (const auto made = harnesses_.find(emphasis); made != harnesses_.end()) return made->second;
   HarnessOptions options{.shrink = false, .proceed = [this](const Tally&) { return options_.proceed(); }};

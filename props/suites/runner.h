@@ -51,11 +51,14 @@ class SuiteRunner {
   SuiteRunner(const SuiteRunner&) = delete;
   SuiteRunner& operator=(const SuiteRunner&) = delete;
 
-  /// The same stream gives the same case, plans and simulated schedules.
+  /// The same stream gives the same case and plans, and the same seeds for its schedules.
   std::optional<Finding> run(const Suite& suite, const Stream& stream);
 
   /// What the cases since the last call did.
   Summary take_summary();
+
+  /// The query under way, unshrunk, as `Harness::trace_in_flight` gives it.
+  Finding finding_in_flight(const Failure& failure) const;
 
  private:
   std::optional<Finding> check(const QueryProperty& property, const Stream& stream);

@@ -7,6 +7,7 @@
 
 #include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
+#include "cli/frame/crash_watch.h"
 #include "cli/frame/duration.h"
 #include "cli/frame/interrupt.h"
 #include "cli/frame/terminal.h"
@@ -77,9 +78,12 @@ class PropsCommand final : public Command {
     campaign_.jobs = jobs_.value_or(std::max(std::thread::hardware_concurrency(), 1U));
     campaign_.seed = seed_ ? *seed_ : std::random_device()();
     if (!campaign_.cases && !campaign_.time) campaign_.time = std::chrono::seconds(10);
+    if (campaign_.time) campaign_.time_for_a_case = std::chrono::milliseconds(250);
     std::stop_source interrupt;
     campaign_.stop = interrupt.get_token();
     const InterruptWatch watch([&] { interrupt.request_stop(); });
+
+    const CrashWatch crash_watch([this](std::string_view signal) { return report_crash(signal); });
 
     const props::Summary summary =
         props::run_campaign(campaign_, {[this](const props::Summary& so_far) { show_progress(so_far); },
@@ -132,6 +136,12 @@ class PropsCommand final : public Command {
       print_line(fmt::format("search again: reweave props {} --seed {} --cases 1\n", found.suite->name, found.seed));
     }
     flush_output();
+  }
+
+  ExitStatus report_crash(std::string_view signal) {
+    const auto found = props::case_in_flight(make_failure(props::FailureKind::crash, std::string(signal)));
+    found ? report(*found) : print_notice(fmt::format("reweave: {}, from seed {}", signal, campaign_.seed));
+    return ExitStatus::failed;
   }
 
   void print_totals(const props::Summary& summary) const {

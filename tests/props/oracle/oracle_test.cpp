@@ -188,6 +188,17 @@ TEST(Oracle, GivesNoAnswerAfterAnOverflowOrPastALimit) {
   EXPECT_TRUE(Oracle(sample_database(), "SELECT sum(a.k) FROM t a, t, t, t, t, t", {.steps = 2000}).unanswered());
 }
 
+TEST(Oracle, IsNotMisledByRowsThatSqliteLosesInAnAutomaticIndex) {
+  const Connection connection = Connection::from_script(R"(
+    CREATE TABLE t (c TEXT);
+    CREATE TABLE u (w TEXT COLLATE RTRIM);
+    INSERT INTO t VALUES ('B ');
+    INSERT INTO u VALUES ('B');
+  )");
+  Oracle oracle(connection, "SELECT c FROM t JOIN u ON u.w = t.c");
+  EXPECT_TRUE(std::holds_alternative<Match>(oracle.compare(std::vector<Row>{{"B "}})));
+}
+
 TEST(Oracle, RefusesAnythingButOneQuery) {
   for (const char* sql :
        {"", "SELECT nothing FROM t", "DELETE FROM t RETURNING k", "SELECT 1; SELECT 2", "PRAGMA page_size"}) {

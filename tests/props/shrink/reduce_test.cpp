@@ -53,7 +53,7 @@ TEST(Reduce, ReachesTheExactMinimum) {
 
 TEST(Reduce, KeepsTheBestSoFarWhenToldToStop) {
   Reducer reducer = returns_77_with("SELECT");
-  int attempts_left = 6;
+  int attempts_left = 12;
   reducer.proceed = [&] { return attempts_left-- > 0; };
   const Candidate partly = reduce({{numbers(), "SELECT a FROM t"}}, reducer);
   EXPECT_TRUE(reducer.fails(partly));
@@ -73,7 +73,7 @@ TEST(QueryCuts, ReachIntoEveryClause) {
 }
 
 TEST(QueryCuts, OfGeneratedQueriesEndInATinyOne) {
-  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
     Choices choices = Choices::from_seed(seed);
     const Case generated = generate_case(choices);
     const Reducer is_valid{

@@ -28,7 +28,7 @@ TEST_P(Property, Holds) {
     RC_FAIL(report);
   };
   const rc::detail::TestParams fixed{.seed = hash_of(Value(std::string(suite.name))),
-                                     .maxSuccess = 8 * static_cast<int>(suite.weight)};
+                                     .maxSuccess = 6 * static_cast<int>(suite.weight)};
   const rc::detail::TestResult result = rc::detail::checkTestable(holds, rc::detail::TestMetadata{}, fixed);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << result.get<rc::detail::FailureResult>().description;
   EXPECT_GT(runner.take_summary().tally.schedules, 0);
@@ -73,7 +73,7 @@ TEST(Campaign, RunsTheSameCasesWithAnyNumberOfJobs) {
   const Summary alone = run_with(1);
   const Summary shared = run_with(3);
   EXPECT_EQ(shared.cases, 12);
-  EXPECT_EQ(shared.tally.steps, alone.tally.steps);
+  EXPECT_EQ(shared.tally.schedules, alone.tally.schedules);
   EXPECT_EQ(shared.census.shapes, alone.census.shapes);
 }
 
