@@ -28,8 +28,18 @@ Vector Vector::gather(Selection rows) const {
   VectorWriter writer(type_, static_cast<std::uint32_t>(rows.size()));
   writer.borrow_from(*this);
   with_element(type_, [&]<typename Element>(std::type_identity<Element>) {
-    std::transform(rows.begin(), rows.end(), writer.values<Element>(),
-                   [from = values<Element>()](std::uint32_t row) { return from[row]; });
+    constexpr std::size_t lead = 48;
+    constexpr std::uint32_t cached_rows = 65'536;
+    const auto* from = values<Element>();
+    auto* to = writer.values<Element>();
+    std::size_t i = 0;
+    if (size_ > cached_rows) {
+      for (; i + lead < rows.size(); ++i) {
+        __builtin_prefetch(&from[rows[i + lead]]);
+        to[i] = from[rows[i]];
+      }
+    }
+    for (; i < rows.size(); ++i) to[i] = from[rows[i]];
   });
   if (nulls_ != nullptr) {
     std::transform(rows.begin(), rows.end(), writer.nulls(), [from = nulls_](std::uint32_t row) { return from[row]; });

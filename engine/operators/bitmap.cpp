@@ -12,9 +12,6 @@ namespace {
 
 constexpr std::uint64_t bloom_bits_per_key = 16;
 
-/// Zeroing this many bits costs about what hashing a key does.
-constexpr std::uint64_t most_exact_bits_per_key = 4096;
-
 std::uint64_t distance_from(std::int64_t lowest, std::int64_t value) {
   return static_cast<std::uint64_t>(value) - static_cast<std::uint64_t>(lowest);
 }
@@ -70,8 +67,7 @@ Bitmap::Extent Bitmap::measure(std::size_t column, std::uint64_t rows) const {
     extent.passes_null = extent.passes_null || (columns_[column].nulls_match && holds_null(batch.columns[column]));
   }
   const std::uint64_t span = extent.range.span();
-  if (span / 8 >= std::max(4 * rows, spare_bytes_) / columns_.size() || span >= most_exact_bits_per_key * rows)
-    return extent;
+  if (span / 8 >= std::max(4 * rows, spare_bytes_) / columns_.size()) return extent;
 
   extent.bits.resize((span + 1) / 64 + 1);
   for (const Batch& batch : keys_) {
@@ -115,7 +111,7 @@ std::shared_ptr<const Bitmap> Bitmap::unite(std::span<const std::shared_ptr<cons
     if (!part || part->passes_nothing()) continue;
     if (part->passes_everything()) return part;
     keys.insert(keys.end(), part->keys_.begin(), part->keys_.end());
-    spare_bytes = std::max(spare_bytes, part->spare_bytes_);
+    spare_bytes += part->spare_bytes_;
     last = part;
   }
   if (last && keys.size() == last->keys_.size()) return last;

@@ -12,10 +12,20 @@ namespace reweave::engine {
 
 namespace {
 
+/// The rows of the tables that are scanned in full at and below `node`.
+double rows_scanned(const PlanNode& node) {
+  double rows = 0;
+  for_each_node(node, [&](const PlanNode& below) {
+    if (const auto* scan = std::get_if<Scan>(&below.operation)) rows += scan->seek ? 0 : scan->table->rows();
+  });
+  return rows;
+}
+
 class HashJoinRun {
  public:
   HashJoinRun(const PlanNode& node, ExecutionContext& context)
-      : join_(std::get<HashJoin>(node.operation)),
+      : node_(node),
+        join_(std::get<HashJoin>(node.operation)),
         build_keys_(keys_of(join_, Side::left)),
         probe_keys_(keys_of(join_, Side::right)),
         workspace_(node, context),
@@ -50,9 +60,13 @@ class HashJoinRun {
     columns.reserve(join_.keys.size());
     for (const JoinKey& key : join_.keys)
       columns.push_back({.collation = key.collation, .nulls_match = key.nulls_match});
-    constexpr std::uint64_t most_spare_bytes = 4 << 20;
+    // Exact bits pay if clearing them takes no longer than hashing the rows of either side would.
+    constexpr double bytes_cleared_per_row = 8;
+    constexpr double most_bytes = 4 << 20;
+    const double worthwhile =
+        std::min(bytes_cleared_per_row * (table_.size() + rows_scanned(node_.inputs[1])), most_bytes);
     return std::make_shared<Bitmap>(std::vector{table_.keys()}, std::move(columns),
-                                    std::min(workspace_.share() / 8, most_spare_bytes));
+                                    std::min(workspace_.share() / 8, static_cast<std::uint64_t>(worthwhile)));
   }
 
   std::optional<Batch> next(Input& input) {
@@ -117,6 +131,7 @@ class HashJoinRun {
     if (spilled_) spilled_->recall_marks(probe);
   }
 
+  const PlanNode& node_;
   const HashJoin& join_;
   std::vector<Key> build_keys_;
   std::vector<Key> probe_keys_;

@@ -37,34 +37,26 @@ inline bool Merge::precedes(std::uint32_t source, std::uint32_t row, std::uint32
   return order != 0 ? order < 0 : source < other;
 }
 
+/// The place in the heap of the earlier child of `parent`, or one past the heap if it has none.
+inline std::size_t Merge::earlier_child(std::size_t parent) const {
+  const std::size_t child = 2 * parent + 1;
+  if (child + 1 >= heap_.size()) return child;
+  return precedes(heap_[child + 1], cursors_[heap_[child + 1]].row, heap_[child]) ? child + 1 : child;
+}
+
 void Merge::sift_down(std::size_t position) {
-  const auto is_before = [this](std::size_t a, std::size_t b) {
-    return precedes(heap_[a], cursors_[heap_[a]].row, heap_[b]);
-  };
-  for (std::size_t child = 2 * position + 1; child < heap_.size(); child = 2 * position + 1) {
-    if (child + 1 < heap_.size() && is_before(child + 1, child)) ++child;
-    if (!is_before(child, position)) return;
+  for (std::size_t child = earlier_child(position); child < heap_.size(); child = earlier_child(position)) {
+    if (precedes(heap_[position], cursors_[heap_[position]].row, heap_[child])) return;
     std::swap(heap_[child], heap_[position]);
     position = child;
   }
 }
 
-std::uint32_t Merge::leading_rows(std::uint32_t at_most) const {
-  const std::uint32_t top = heap_[0];
-  const std::uint32_t first = cursors_[top].row;
-  const std::uint32_t count = std::min(at_most, cursors_[top].batch.rows - first);
-  if (heap_.size() == 1) return count;
-  const auto leads = [&](std::uint32_t row) {
-    return precedes(top, row, heap_[1]) && (heap_.size() == 2 || precedes(top, row, heap_[2]));
-  };
-  return gallop(first + 1, first + count, leads) - first;
-}
-
 std::optional<Batch> Merge::next() {
   if (cursors_.empty()) {
     start();
-  } else if (!heap_.empty() && cursors_[heap_[0]].row == cursors_[heap_[0]].batch.rows) {
-    if (!refill(heap_[0])) {
+  } else if (!heap_.empty()) {
+    if (cursors_[heap_[0]].row == cursors_[heap_[0]].batch.rows && !refill(heap_[0])) {
       heap_[0] = heap_.back();
       heap_.pop_back();
     }
@@ -74,14 +66,19 @@ std::optional<Batch> Merge::next() {
 
   runs_.clear();
   std::uint32_t rows = 0;
-  while (rows < batch_rows_) {
-    Cursor& cursor = cursors_[heap_[0]];
-    const std::uint32_t count = leading_rows(batch_rows_ - rows);
-    runs_.push_back({.source = heap_[0], .first = cursor.row, .count = count});
-    rows += count;
-    cursor.row += count;
-    if (cursor.row == cursor.batch.rows) break;
-    sift_down(0);
+  for (;;) {
+    const std::uint32_t top = heap_[0];
+    const std::size_t rival = earlier_child(0);
+    Cursor& cursor = cursors_[top];
+    const std::uint32_t first = cursor.row;
+    const std::uint32_t end = first + std::min(batch_rows_ - rows, cursor.batch.rows - first);
+    const auto leads = [&](std::uint32_t row) { return precedes(top, row, heap_[rival]); };
+    cursor.row = rival < heap_.size() ? gallop(first + 1, end, leads) : end;
+    runs_.push_back({.source = top, .first = first, .count = cursor.row - first});
+    rows += cursor.row - first;
+    if (cursor.row == end) break;
+    std::swap(heap_[0], heap_[rival]);
+    sift_down(rival);
   }
   return copy_runs(rows);
 }

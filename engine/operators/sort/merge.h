@@ -43,8 +43,8 @@ class Merge {
   bool refill(std::uint32_t source);
   void start();
   bool precedes(std::uint32_t source, std::uint32_t row, std::uint32_t other) const;
+  std::size_t earlier_child(std::size_t parent) const;
   void sift_down(std::size_t position);
-  std::uint32_t leading_rows(std::uint32_t at_most) const;
   Batch copy_runs(std::uint32_t rows) const;
   Vector copy_column(std::size_t column, std::uint32_t rows) const;
 
@@ -53,7 +53,8 @@ class Merge {
   std::uint32_t batch_rows_;
   Pull pull_;
   std::vector<Cursor> cursors_;
-  /// The sources that have not ended, as a binary heap by their next rows. Only the top one can be out of rows.
+  /// The sources that have not ended, as a binary heap by their next rows. Between calls, the top one may be out of
+  /// place or out of rows.
   std::vector<std::uint32_t> heap_;
   std::vector<Run> runs_;
 };

@@ -21,6 +21,14 @@ void insertion_sort(std::span<Item> items, Less less) {
   }
 }
 
+/// Asks for scattered values all at once, and for the bytes of texts from `offset`.
+void prefetch(const Vector& column, Selection rows, std::size_t offset) {
+  const std::size_t size = element_size(column.type());
+  for (const std::uint32_t row : rows) __builtin_prefetch(column.values<char>() + row * size);
+  if (column.type() != Type::text) return;
+  for (const std::uint32_t row : rows) __builtin_prefetch(column.values<Text>()[row].view().data() + offset);
+}
+
 class RadixSorter {
  public:
   RadixSorter(const Batch& batch, std::span<const SortKey> keys, ExecutionContext& context)
@@ -40,8 +48,10 @@ class RadixSorter {
 
  private:
   static constexpr std::uint32_t few_rows = 6;
-  static constexpr std::uint32_t few_entries = 32;
+  static constexpr std::uint32_t few_entries = 24;
   static constexpr int widest_digit = 11;
+  static constexpr std::uint32_t cached_rows = 16'384;
+  static constexpr std::size_t fetched_rows = 128;
 
   /// Places in the order whose rows tie in the keys before `key`, and in the first `depth` codes of that key.
   struct Stretch {
@@ -160,7 +170,13 @@ class RadixSorter {
       return;
     }
     const std::span rows = rows_of(current_);
-    std::transform(rows.begin(), rows.end(), buffer(0) + current_.first, entry_of);
+    Entry* entries = buffer(0) + current_.first;
+    const Vector& column = batch_.columns[keys_[current_.key].column];
+    for (std::size_t first = 0; first < rows.size(); first += fetched_rows) {
+      const Selection some = rows.subspan(first, std::min(fetched_rows, rows.size() - first));
+      if (batch_.rows > cached_rows) prefetch(column, some, current_.depth * bytes_per_code);
+      std::transform(some.begin(), some.end(), entries + first, entry_of);
+    }
     sort_entries(current_.first, current_.count, 0);
   }
 

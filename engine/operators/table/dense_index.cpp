@@ -30,11 +30,18 @@ void add_axis(const Vector& column, Axis axis, std::uint32_t* cells) {
 void IntegerRange::take_in(const Vector& column) {
   *this = vectorised([start = *this, values = column.values<std::int64_t>(), nulls = column.nulls(),
                       rows = std::size_t{column.size()}] {
-    auto [least, greatest] = start;
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (nulls != nullptr && nulls[row] != 0) continue;
-      least = std::min(least, values[row]);
-      greatest = std::max(greatest, values[row]);
+    std::int64_t least = start.lowest;
+    std::int64_t greatest = start.highest;
+    const auto take = [&](std::int64_t value) {
+      least = value < least ? value : least;
+      greatest = value > greatest ? value : greatest;
+    };
+    if (nulls == nullptr) {
+      for (std::size_t row = 0; row < rows; ++row) take(values[row]);
+    } else {
+      for (std::size_t row = 0; row < rows; ++row) {
+        if (nulls[row] == 0) take(values[row]);
+      }
     }
     return IntegerRange{.lowest = least, .highest = greatest};
   });

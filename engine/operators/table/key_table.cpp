@@ -54,8 +54,10 @@ void KeyTable::make_room(const Batch& batch, std::span<const Key> keys) {
   if (grows) {
     constexpr std::uint64_t least_capacity = 8;
     if (needed > INT32_MAX) throw Error(ErrorKind::out_of_memory, "an operator would hold over 2^31 keys in memory");
-    const std::uint64_t doubled = std::max({needed, std::uint64_t{2} * capacity_, least_capacity});
-    capacity_ = static_cast<std::uint32_t>(std::min<std::uint64_t>(doubled, needed <= budget_ ? budget_ : INT32_MAX));
+    std::uint64_t wanted = std::max({needed, std::uint64_t{2} * capacity_, least_capacity});
+    // Outgrown arrays stay in the process, so the last steps to the budget are taken as one.
+    if (needed <= budget_ && wanted > (size_ == 0 ? budget_ : budget_ / 4)) wanted = budget_;
+    capacity_ = static_cast<std::uint32_t>(std::min<std::uint64_t>(wanted, INT32_MAX));
     for (VectorBuilder& column : columns_) column.reserve(capacity_);
   }
   if (ranges_.empty()) {

@@ -93,6 +93,21 @@ TEST(StreamAggregate, MatchesTheModelInEveryPhaseAndKeepsOrder) {
   EXPECT_THAT(probes, testing::Contains("distinct values spill"));
 }
 
+TEST(HashAggregate, MatchesTheModelWhenFewGroupsHaveManyRows) {
+  for_random_cases(25, [](Dice& dice, Rig& /*rig*/) {
+    Rig rig;
+    Sample table{.types = {Type::real, Type::integer, Type::text, Type::text, Type::integer}, .rows = Rows(500)};
+    for (Row& row : table.rows) {
+      for (const Type type : table.types) row.push_back(dice.value(type, row.size() == 4 ? 3 : 1000));
+    }
+    const AggregateCall sum_of_reals{
+        .function = AggregateFunction::sum, .arguments = {0}, .argument_types = {Type::real}};
+    const Aggregate aggregate{.keys = {{.column = 4}}, .calls = {sum_of_reals, random_call(dice, table.types)}};
+    EXPECT_EQ(as_bag(rig.run(aggregate_node(rig, aggregate, true, rig.source(table, dice)))),
+              as_bag(groups_by_model(aggregate, table.rows)));
+  });
+}
+
 /// `function` over the values, each of which is a partial aggregate's whole input.
 Value across_partials(AggregateFunction function, const std::vector<Value>& values) {
   Rig rig;

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
-#include <unordered_map>
 
 #include "engine/operators/bitmap.h"
 #include "engine/operators/table/key_table.h"
@@ -42,20 +42,24 @@ TEST(KeyTable, TellsApartKeysThatShareATag) {
 }
 
 TEST(KeyTable, KeepsItsIdsAsIntegerKeysTurnDenseAndSparse) {
-  for_random_cases(60, [](Dice& dice, Rig& rig) {
+  for_random_cases(80, [](Dice& dice, Rig& rig) {
     KeyTable table(rig.memory_share());
-    std::unordered_map<std::int64_t, std::uint32_t> model;
+    const std::vector<Key> columns = dice.coin() ? first_column : std::vector<Key>{{.column = 0}, {.column = 1}};
+    std::map<std::pair<std::int64_t, std::int64_t>, std::uint32_t> model;
     const auto origin = dice.one_of<std::int64_t>({0, INT64_MIN, INT64_MAX, -500});
-    for (int step = 0; step < 30; ++step) {
-      const auto width = dice.one_of<std::uint32_t>({1, 30, 30, 900, 900, 20'000});
-      const Batch keys = integer_keys(0, 1 + dice.below(60), [&](std::int64_t /*row*/) {
+    for (std::uint32_t step = 0; step < 30; ++step) {
+      const auto width = dice.one_of<std::uint32_t>({1, 30, 30, 30 * step + 1, 30 * step + 1, 700 * step + 1});
+      Batch keys = integer_keys(0, 1 + dice.below(60), [&](std::int64_t /*row*/) {
         const std::int64_t distance = dice.below(width);
         return origin > 0 ? origin - distance : origin + distance;
       });
+      keys.columns.push_back(integers(
+          0, keys.rows, [&](std::int64_t /*row*/) { return columns.size() == 1 ? 0 : dice.below(1 + step / 5); }));
       std::vector<std::uint32_t> ids(keys.rows);
-      table.insert(keys, first_column, ids.data());
+      table.insert(keys, columns, ids.data());
       for (std::uint32_t row = 0; row < keys.rows; ++row) {
-        ASSERT_EQ(ids[row], model.emplace(keys.columns[0].at(row).integer(), model.size()).first->second);
+        const std::pair key(keys.columns[0].at(row).integer(), keys.columns[1].at(row).integer());
+        ASSERT_EQ(ids[row], model.emplace(key, model.size()).first->second);
       }
     }
   });
