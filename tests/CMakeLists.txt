@@ -57,3 +57,5 @@ reweave_tests(demos FOLDERS props/demos engine/api LINK reweave::demos)
 
 reweave_tests(command FOLDERS support cli/commands fuzz LINK reweave::campaign reweave::fuzz_targets)
 add_dependencies(command_tests reweave)
+
+reweave_tests(harness FOLDERS props/harness props/trace LINK reweave::harness)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ./dev bench [sim [PART] | engine [SUITE...] [OPTION...]]: with no argument, both.
+# ./dev bench [sim [PART] | harness [PART] | engine [SUITE...] [OPTION...]]: with no argument, all.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -22,6 +22,11 @@ bench_sim() {
   "$programs/sim_bench" "$@"
 }
 
+bench_harness() {
+  build fast harness_bench
+  "$programs/harness_bench" "$@"
+}
+
 bench_engine() {
   local peers=() path
   need python3 sqlite3
@@ -34,11 +39,12 @@ bench_engine() {
 case ${1-} in
   '')
     bench_sim
+    bench_harness
     bench_engine
     ;;
-  sim | engine) "bench_$1" "${@:2}" ;;
+  sim | harness | engine) "bench_$1" "${@:2}" ;;
   *)
-    echo "usage: ./dev bench [sim [PART] | engine [SUITE...] [OPTION...]]" >&2
+    echo "usage: ./dev bench [sim [PART] | harness [PART] | engine [SUITE...] [OPTION...]]" >&2
     exit 2
     ;;
 esac

@@ -115,7 +115,9 @@ class CheckCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    const auto strategies = sim::strategy_names();
+    std::vector<std::string> strategies(sim::strategy_names().begin(), sim::strategy_names().end());
+    // A whole query has far too many schedules for that.
+    std::erase(strategies, "exhaustive");
     std::vector<Option> options;
     queries_.add_to(options);
     settings_.add_to(options);
@@ -123,8 +125,7 @@ class CheckCommand final : public Command {
     options.push_back(
         {"--schedules", "N", &schedules_, "Schedules for each plan: 100, or 1 with --sweep", false, {}, 1});
     options.push_back({"--seed", "S", &seed_, "Which plans, schedules and faults"});
-    options.push_back(
-        {"--strategy", "NAME", &strategy_, "How schedules are drawn", false, {strategies.begin(), strategies.end()}});
+    options.push_back({"--strategy", "NAME", &strategy_, "How schedules are drawn", false, strategies});
     options.push_back(
         {"--os-threads", "", &os_threads_, "Run every schedule on OS threads, and none under the scheduler"});
     faults_.add_to(options);
@@ -152,18 +153,24 @@ class CheckCommand final : public Command {
  private:
   static props::Inconclusive interruption() { return {"the check was interrupted", ""}; }
 
+  bool keep_shrinking() {
+    if (progress_.is_due()) progress_.show(fmt::format("query {}: shrinking a failure", checked_ + 1));
+    return !interrupted_;
+  }
+
   props::HarnessOptions harness_options() {
     if (os_threads_ && (faults_.sweeps() || faults_.names_a_step())) {
       throw std::invalid_argument(
           "OS threads have no steps, so --os-threads rules out --sweep, --cancel-at and --fail-at");
     }
-    props::HarnessOptions options{.plans = plans_,
-                                  .schedules = schedules_.value_or(faults_.sweeps() ? 1 : 100),
-                                  .strategy = strategy_,
-                                  .faults = faults_.policy(),
-                                  .suit_settings = true,
-                                  .shrink = !no_shrink_,
-                                  .shrink_case = props::case_shrinker()};
+    props::HarnessOptions options{
+        .plans = plans_,
+        .schedules = schedules_.value_or(faults_.sweeps() ? 1 : 100),
+        .strategy = strategy_,
+        .faults = faults_.policy(),
+        .suit_settings = true,
+        .shrink = !no_shrink_,
+        .shrink_case = props::case_shrinker({.proceed = [this](const props::Trace&) { return keep_shrinking(); }})};
     if (faults_.names_a_step()) options.threads_percent = 0;
     if (os_threads_) options.threads_percent = 100;
     options.proceed = [this](const props::Tally& tally) {

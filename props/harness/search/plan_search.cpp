@@ -67,6 +67,12 @@ bool PlanSearch::may_proceed() {
   return !report_.stopped && !failing_;
 }
 
+/// A few generated cases cost thousands of times the usual, and would otherwise take most of a campaign.
+bool PlanSearch::has_had_its_share() const {
+  constexpr std::uint64_t most_work_for_a_schedule = 2000;
+  return subject_.provenance() == Provenance::generated && work_ / most_work_for_a_schedule > options_.schedules;
+}
+
 std::optional<Fault> PlanSearch::next_fault() {
   if (const auto* fixed = std::get_if<FixedFaults>(&options_.faults)) {
     return fixed->faults.empty() ? std::nullopt : std::optional(fixed->faults[runs_ % fixed->faults.size()]);
@@ -79,6 +85,7 @@ std::optional<Fault> PlanSearch::next_fault() {
 
 bool PlanSearch::note(CheckedRun run) {
   ++runs_;
+  work_ += run.length + trial_->rows().size();
   ++report_.tally.schedules;
   if (run.struck) ++report_.tally.faults;
   if (!run.fault) length_ = std::max<std::uint64_t>(run.length, 1);
@@ -104,9 +111,8 @@ void PlanSearch::simulate(sim::Strategy& strategy, const std::optional<Fault>& f
 void PlanSearch::search_simulated(std::uint64_t schedules) {
   if (schedules == 0) return;
   const std::unique_ptr<sim::Strategy> strategy = sim::make_strategy(options_.strategy, next_random(random_));
-  for (std::uint64_t run = 0; run < schedules && may_proceed(); ++run) {
+  for (std::uint64_t run = 0; run < schedules && !has_had_its_share() && may_proceed(); ++run) {
     simulate(*strategy, next_fault());
-    if (strategy->coverage() != sim::Coverage::partial) return;
   }
 }
 
@@ -130,7 +136,8 @@ void PlanSearch::sweep_steps(FaultKind kind, std::uint64_t schedule_seed) {
 void PlanSearch::search_on_threads(std::uint64_t schedules) {
   constexpr std::uint64_t runs_between_questions = 32;
   length_ = 0;
-  for (std::uint64_t done = 0; done < schedules && may_proceed(); done += runs_between_questions) {
+  for (std::uint64_t done = 0; done < schedules && !has_had_its_share() && may_proceed();
+       done += runs_between_questions) {
     run_on_threads(std::min(runs_between_questions, schedules - done));
   }
   if (failing_ && options_.threads_percent < 100) reproduce_simulated();
@@ -138,7 +145,7 @@ void PlanSearch::search_on_threads(std::uint64_t schedules) {
 
 void PlanSearch::run_on_threads(std::uint64_t count) {
   const bool finished = finishes([&] {
-    for (std::uint64_t run = 0; run < count && !failing_; ++run) {
+    for (std::uint64_t run = 0; run < count && !failing_ && !has_had_its_share(); ++run) {
       fault_ = next_fault();
       ++report_.tally.on_threads;
       if (note(trial_->run_on_threads(workshop_.threads(), fault_))) unrepeatable_ = trial_->trace(*failing_);

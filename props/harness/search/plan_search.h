@@ -42,6 +42,7 @@ class PlanSearch {
 
  private:
   bool may_proceed();
+  bool has_had_its_share() const;
   std::optional<Fault> next_fault();
   /// Takes in a run. True if it failed, and so is kept.
   bool note(CheckedRun run);
@@ -62,6 +63,8 @@ class PlanSearch {
   std::unique_ptr<Trial> trial_;
   std::uint64_t random_;
   std::uint64_t runs_ = 0;
+  /// The steps and the result's rows of those runs.
+  std::uint64_t work_ = 0;
   /// Of the last run without a fault.
   std::uint64_t length_ = 0;
   /// The fault of the latest run and, if that was simulated and it struck, its step.
