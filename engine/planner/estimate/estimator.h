@@ -74,7 +74,11 @@ class Estimator {
 
   JoinSelectivity::Side side_of(const Expr& expr) const;
 
-  /// Values that cut the column's range into a few parts, ascending under `collation`.
+  /// Null unless `column` is the one by which its table is range-partitioned.
+  const Partitioning* partitioning_by(ColumnId column) const;
+
+  /// Values that cut the column's range into its table's partitions, or else into a few parts. They ascend under
+  /// `collation`.
   std::vector<Value> boundaries(ColumnId column, Collation collation) const;
 
  private:

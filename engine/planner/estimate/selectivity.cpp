@@ -148,11 +148,20 @@ double Estimator::comparison_selectivity(const Expr& comparison) const {
   return bounds_from_below(comparison) ? 1 - below : below;
 }
 
+const Partitioning* Estimator::partitioning_by(ColumnId column) const {
+  const Facts& facts = facts_of(column);
+  const bool is_its_key =
+      facts.table && facts.table->partitioning() && facts.table->partitioning()->column == facts.position;
+  return is_its_key ? &*facts.table->partitioning() : nullptr;
+}
+
 std::vector<Value> Estimator::boundaries(ColumnId column, Collation collation) const {
   const ColumnStatistics* statistics = facts_of(column).statistics;
   if (!statistics || statistics->max.is_null()) return {};
   std::vector<Value> values{statistics->min, statistics->max};
-  if (is_numeric_range(statistics)) {
+  if (const Partitioning* partitioning = partitioning_by(column)) {
+    values = partitioning->boundaries;
+  } else if (is_numeric_range(statistics)) {
     constexpr int parts = 8;
     const double min = to_real(statistics->min.datum());
     const double width = (to_real(statistics->max.datum()) - min) / parts;

@@ -18,10 +18,15 @@ Routing routing_to(Placement placement) {
   }
 }
 
-double producer_work_per_row(Routing routing, const Relation& relation) {
+double producer_work_per_row(const Workspace& workspace, const Relation& relation, const Goal& goal, Routing routing) {
   if (routing == Routing::broadcast) return cost::forward_row;
   const double scatter = 1 + 2 * cost::copy_column * relation.width();
-  return routing == Routing::round_robin ? scatter : scatter + cost::hash_key * (routing == Routing::hash ? 1 : 2);
+  if (routing == Routing::round_robin) return scatter;
+  if (routing == Routing::hash) return scatter + cost::hash_key;
+  // Ranges that the user has declared are preferred to hashing, and guessed ones are not.
+  const bool is_declared =
+      goal.placement == Placement::ranged && workspace.estimator.partitioning_by(goal.range_source);
+  return scatter + (is_declared ? cost::compare_key : 2 * cost::hash_key);
 }
 
 double consumer_cost(const Workspace& workspace, const Relation& relation, const Goal& goal, bool has_many_producers) {
@@ -38,7 +43,7 @@ Need source_of(Relation& relation, Placement placement, const Goal& goal) {
 void propose_routing(const Workspace& workspace, Relation& relation, const Goal& goal, Routing routing,
                      std::uint32_t weight, Proposals& proposals) {
   const double start = exchange_start_cost(workspace);
-  const double producing = relation.rows() * producer_work_per_row(routing, relation);
+  const double producing = relation.rows() * producer_work_per_row(workspace, relation, goal, routing);
   const auto variant = static_cast<std::uint32_t>(routing);
   proposals.push_back({"repartition",
                        start + producing / workspace.dop + consumer_cost(workspace, relation, goal, true),

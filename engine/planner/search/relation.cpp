@@ -6,6 +6,8 @@ namespace {
 /// Forcing a parallel plan makes serial work look dearer, as SQL Server's trace flag does.
 constexpr double forced_serial_penalty = 8;
 
+constexpr double guessed_range_evenness = 0.6;
+
 /// So many of several keys are each tried alone, in case an input is already partitioned by one.
 constexpr std::size_t most_single_keys = 3;
 
@@ -25,8 +27,12 @@ double Workspace::elapsed(double work, const Goal& goal) const {
   }
   if (!goal.is_parallel() || goal.placement == Placement::replicated) return work;
   if (!goal.is_keyed()) return work / dop;
-  // Few distinct keys leave threads idle, and ranges are seldom even.
-  const double parts = goal.placement == Placement::ranged ? dop * 0.6 : estimator.combinations(goal.keys.keys());
+  // Few distinct keys leave threads idle, and so do ranges unless the user has chosen them.
+  double parts = estimator.combinations(goal.keys.keys());
+  if (goal.placement == Placement::ranged) {
+    const Partitioning* partitioning = estimator.partitioning_by(goal.range_source);
+    parts = std::min(parts, partitioning ? partitioning->count() : dop * guessed_range_evenness);
+  }
   return work / std::clamp<double>(parts, 1, dop);
 }
 

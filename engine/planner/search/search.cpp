@@ -10,6 +10,12 @@ namespace {
 constexpr std::string_view sort_name = "sort";
 constexpr std::string_view no_exchange_name = "no exchange";
 
+/// Loops within loops multiply costs, and a plan that is possible must never cost infinity.
+double repeated(double cost, double runs) {
+  constexpr double dearest = 1e100;
+  return cost == Search::impossible ? cost : std::min(cost * runs, dearest);
+}
+
 /// The one form of the goals that mean the same.
 Goal canonical(Goal goal) {
   if (goal.placement == Placement::local || goal.placement == Placement::partition) goal.may_exchange = false;
@@ -27,12 +33,12 @@ std::uint32_t weight_of_no_exchange(const Goal& goal) {
 double Search::cost_of(const Need& need) {
   const Goal goal = canonical(need.goal);
   for (const Relation::KnownCost& known : need.relation->known_costs()) {
-    if (known.goal == goal) return known.cost * need.runs;
+    if (known.goal == goal) return repeated(known.cost, need.runs);
   }
   double cheapest = impossible;
   for (const Proposal& proposal : proposals_for(*need.relation, goal)) cheapest = std::min(cheapest, cost_of(proposal));
   need.relation->known_costs().push_back({goal, cheapest});
-  return cheapest * need.runs;
+  return repeated(cheapest, need.runs);
 }
 
 double Search::cost_of(const Proposal& proposal) {
@@ -68,7 +74,7 @@ Proposal Search::choose(std::string_view decision, const Proposals& proposals) {
   for (const Proposal& proposal : proposals) {
     const double cost = cost_of(proposal);
     if (cost == impossible) continue;
-    alternatives.push_back({proposal.name, cost * runs_, proposal.weight});
+    alternatives.push_back({proposal.name, repeated(cost, runs_), proposal.weight});
     possible.push_back(&proposal);
   }
   ensure(!possible.empty(), "a goal with a cost has a plan");
@@ -78,7 +84,7 @@ Proposal Search::choose(std::string_view decision, const Proposals& proposals) {
 Fragment Search::build(const Need& need) {
   const Goal goal = canonical(need.goal);
   Relation& relation = *need.relation;
-  const double outer_runs = std::exchange(runs_, runs_ * need.runs);
+  const double outer_runs = std::exchange(runs_, repeated(runs_, need.runs));
   const Proposal proposal = choose(goal.may_exchange ? "exchange" : relation.decision(), proposals_for(relation, goal));
   Fragment fragment = proposal.name == no_exchange_name ? build(proposal.needs[0])
                       : goal.may_exchange               ? build_exchange(proposal, goal)

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/plan/describe.h"
+#include "engine/plan/plan_json.h"
 #include "engine/sql/bind.h"
 #include "engine/storage/memory_catalog.h"
 #include "tests/engine/planner/planning.h"
@@ -107,6 +108,13 @@ TEST(CollocatedJoins, HandOutPartitionsOnDemand) {
   catalog.set_layout({.partitions = {"l.k:50000,100000,150000", "r.k:50000,100000,150000"}});
   EXPECT_THAT(shape_of(cheapest_plan(catalog, "SELECT count(*) FROM l JOIN r USING (k)", at_dop(4))),
               HasSubstr("loop_join(distribute:demand(constant_scan),hash_join(scan:partition,scan:partition))"));
+}
+
+TEST(RangeRouting, FollowsADeclaredPartitioning) {
+  const std::string sql = "SELECT rank() OVER (PARTITION BY k ORDER BY x) FROM c";
+  const Plan plan = cheapest_plan(small_tables(), sql, forced_at_dop(3));
+  EXPECT_THAT(plan_to_json(plan), AllOf(HasSubstr(R"("routing": "range")"), HasSubstr(R"("boundaries": [2,4])")));
+  EXPECT_THAT(small_shape(sql, forced_at_dop(8)), HasSubstr(":hash"));
 }
 
 TEST(Hints, ChooseTheJoinMethod) {
