@@ -41,16 +41,26 @@ void queue() {
   sync::mutex guard;
   sync::condition_variable not_full;
   sync::condition_variable not_empty;
-  int size = 0;
-  run_threads(2 * queue_sides, [&](int index) {
-    const bool produces = index < queue_sides;
+  Ring ring;
+  int total = 0;
+  const auto produce = [&] {
     for (int item = 0; item < queue_items; ++item) {
       std::unique_lock lock(guard);
-      while (size == (produces ? queue_capacity : 0)) (produces ? not_full : not_empty).wait(lock);
-      size += produces ? 1 : -1;
-      (produces ? not_empty : not_full).notify_one();
+      while (ring.full()) not_full.wait(lock);
+      ring.push(item);
+      not_empty.notify_one();
     }
-  });
+  };
+  const auto consume = [&] {
+    for (int item = 0; item < queue_items; ++item) {
+      std::unique_lock lock(guard);
+      while (ring.empty()) not_empty.wait(lock);
+      total += ring.pop();
+      not_full.notify_one();
+    }
+  };
+  run_threads(2 * queue_sides, [&](int index) { index < queue_sides ? produce() : consume(); });
+  sim::require(total == queue_total);
 }
 
 /// Each pair takes turns through its own mutex and condition.

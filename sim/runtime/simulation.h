@@ -20,6 +20,9 @@ class Simulation final : public sync::detail::Backend {
   using Time = sync::detail::Time;
 
  public:
+  /// If the program calls exit() inside a run, its static objects outlive this.
+  ~Simulation() { sync::detail::backend = nullptr; }
+
   Outcome run(Strategy& strategy, const Body& body, const RunOptions& options);
   Scheduler& scheduler() { return scheduler_; }
 

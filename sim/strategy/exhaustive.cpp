@@ -29,6 +29,7 @@ class Exhaustive final : public Strategy {
     notifiers_.clear();
     latest_.assign(1, 0);
     next_number_ = 0;
+    restless_ = no_task;
     spurious_used_ = redundant_ = paused_ = false;
     divergence_.reset();
   }
@@ -42,10 +43,9 @@ class Exhaustive final : public Strategy {
       divergence_ = Divergence{steps_.size(), "the same decisions gave a different run before"};
       return no_task;
     }
-    if (state.tasks[next].is_pausing()) {
-      ++pauses_[next];
-      paused_ |= state.tasks[next].op != Op::wake || state.tasks[next].deadline != sync::detail::never;
-    }
+    const TaskState& pending = state.tasks[next];
+    if (pending.is_pausing()) ++pauses_[next];
+    paused_ |= pending.op == Op::yield || pending.deadline != sync::detail::never;
     steps_.push_back(next_step_of(state, next));
     latest_[next] = static_cast<std::uint32_t>(depth + 1);
     return next;
@@ -105,13 +105,16 @@ class Exhaustive final : public Strategy {
     const TaskState& pending = state.tasks[task];
     if (pending.steps == 0) step.enabler = latest_[task];
     if (step.op == Op::join) step.enabler = latest_[pending.joins];
-    if (step.op == Op::wake && pending.notified) step.enabler = notifiers_[task];
+    if (step.op == Op::wake && pending.notified && task != restless_) step.enabler = notifiers_[task];
     return step;
   }
 
   /// Notes what the last step turned out to do.
   void close_step(const RunState& state) {
     const auto step = static_cast<std::uint32_t>(steps_.size() - 1);
+    const Step& taken = state.schedule.steps.back();
+    if (taken.op == Op::wait && taken.value != 0) restless_ = taken.task;
+    if (taken.op == Op::wake && taken.task == restless_) restless_ = no_task;
     latest_.resize(state.tasks.size(), step);
     pauses_.resize(state.tasks.size());
     notifiers_.resize(state.tasks.size(), Footprint::no_step);
@@ -248,6 +251,7 @@ class Exhaustive final : public Strategy {
   std::vector<std::uint32_t> pauses_;
   std::size_t next_number_ = 0;
   bool spurious_used_ = false;  ///< A run has at most one spurious wake, or a wait loop would never end.
+  TaskId restless_ = no_task;   ///< In a wait that may end spuriously, and so does not depend on being notified.
   bool redundant_ = false;
   bool paused_ = false;
   std::optional<Divergence> divergence_;

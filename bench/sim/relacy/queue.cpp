@@ -10,15 +10,26 @@
 namespace reweave::bench {
 namespace {
 
-/// The count is a plain integer, as in our own version: Relacy is not charged for its race detector.
 struct RelacyQueue : rl::test_suite<RelacyQueue, 2 * queue_sides> {
-  void thread(unsigned index) {
-    const bool produces = index < queue_sides;
+  void thread(unsigned index) { index < queue_sides ? produce() : consume(); }
+  void after() const { RL_ASSERT(total == queue_total); }
+
+  void produce() {
     for (int item = 0; item < queue_items; ++item) {
       guard.lock($);
-      while (size == (produces ? queue_capacity : 0)) (produces ? not_full : not_empty).wait(guard, $);
-      size += produces ? 1 : -1;
-      (produces ? not_empty : not_full).notify_one($);
+      while (ring.full()) not_full.wait(guard, $);
+      ring.push(item);
+      not_empty.notify_one($);
+      guard.unlock($);
+    }
+  }
+
+  void consume() {
+    for (int item = 0; item < queue_items; ++item) {
+      guard.lock($);
+      while (ring.empty()) not_empty.wait(guard, $);
+      total += ring.pop();
+      not_full.notify_one($);
       guard.unlock($);
     }
   }
@@ -26,7 +37,8 @@ struct RelacyQueue : rl::test_suite<RelacyQueue, 2 * queue_sides> {
   rl::mutex guard;
   rl::condition_variable not_full;
   rl::condition_variable not_empty;
-  int size = 0;
+  Ring ring;
+  int total = 0;
 };
 
 }  // namespace

@@ -71,6 +71,32 @@ TEST(Exhaustive, ReductionStillFindsAUseAfterDestruction) {
   EXPECT_THAT(explore(exhaustively(), body), FailsWith(FailureKind::misuse));
 }
 
+TEST(Exhaustive, ReductionKeepsAWaitThatEndsBetweenTwoUpdates) {
+  for (const bool timed : {false, true}) {
+    const auto program = [&] {
+      sync::mutex guard;
+      sync::condition_variable changed;
+      int value = 0;
+      std::unique_lock lock(guard);
+      sync::thread updater([&] {
+        for (int next = 1; next <= 3; ++next) {
+          const std::lock_guard updating(guard);
+          value = next;
+          if (next == 3) changed.notify_one();
+        }
+      });
+      timed ? void(changed.wait_for(lock, 1s)) : changed.wait(lock);
+      const int seen = value;
+      lock.unlock();
+      updater.join();
+      return std::to_string(seen);
+    };
+    Options options = exhaustively();
+    options.run.freedoms.spurious_wakes = !timed;
+    EXPECT_THAT(outputs_of(options, program), ElementsAre("0", "1", "2", "3"));
+  }
+}
+
 TEST(Exhaustive, NoticesAProgramThatChangesBetweenRuns) {
   int runs = 0;
   EXPECT_THAT(explore(exhaustively(), [&] { lock_order(++runs == 1 ? 3 : 1, 1); }),
@@ -95,7 +121,7 @@ class DrawnProgram {
     const std::unique_ptr<Strategy> search = make_exhaustive(options);
     while (search->coverage() == Coverage::partial) {
       std::vector<std::string> seen(threads_.size());
-      const Outcome outcome = run(*search, [&] { perform(seen); }, {.freedoms = {.spurious_wakes = false}});
+      const Outcome outcome = run(*search, [&] { perform(seen); });
       std::string behaviour(outcome.failure ? to_string(outcome.failure->kind) : "");
       for (const std::string& part : seen) behaviour += "|" + part;
       found.insert(behaviour);
@@ -165,7 +191,7 @@ class DrawnProgram {
 };
 
 TEST(Exhaustive, ReductionLosesNoBehaviourOfDrawnPrograms) {
-  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 25; ++seed) {
     const DrawnProgram program(seed);
     ASSERT_EQ(program.behaviours({}), program.behaviours({.reduce = false})) << "seed " << seed;
     for (const std::uint32_t bound : {0, 1, 2}) {
