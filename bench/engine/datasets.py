@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -20,6 +20,9 @@ class Query:
     sql: str
     duckdb_sql: str
     reference: Rows | None = None
+
+    def at_dop(self, dop: int) -> "Query":
+        return replace(self, name=f"{self.name} at DOP {dop}", sql=f"{self.sql.rstrip(';')} OPTION (MAXDOP {dop});")
 
 
 @dataclass(frozen=True)

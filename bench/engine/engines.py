@@ -35,7 +35,11 @@ def run_reweave(program: Path, database: Path, queries: list[Query], threads: in
 
 
 def run_duckdb(program: Path, dataset: Dataset, queries: list[Query], threads: int, runs: int) -> list[Timing]:
-    script = [f"SET autoinstall_known_extensions = false; SET threads = {threads};", dataset.duckdb_script, ".mode json"]
+    script = [
+        f"SET autoinstall_known_extensions = false; SET threads = {threads};",
+        dataset.duckdb_script,
+        ".mode json",
+    ]
     for i, query in enumerate(queries):
         script += [f".once answer-{i}.json", query.duckdb_sql]
     script += [".mode trash", ".timer on"] + [query.duckdb_sql for _ in range(runs) for query in queries]

@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -47,6 +48,9 @@ class Benchmark:
         self.options = options
         self.wrong_answers = 0
 
+    def article_data(self, scale: float) -> Dataset:
+        return datasets.articles(self.options.data, scale)
+
     def tpch_data(self, scale: float) -> Dataset:
         if self.options.tpch_python is None:
             sys.exit("TPC-H needs its generator: install micromamba, or pass --tpch-python")
@@ -79,7 +83,7 @@ class Benchmark:
         )
 
     def articles(self) -> None:
-        dataset = datasets.articles(self.options.data, self.options.scale)
+        dataset = self.article_data(self.options.scale)
         self.race("The articles' workloads", dataset, dataset.queries)
 
     def tpch(self) -> None:
@@ -87,14 +91,17 @@ class Benchmark:
         self.race(f"TPC-H at scale factor {self.options.scale:g}", dataset, dataset.queries)
 
     def varied(self) -> None:
-        self.race("Other queries on TPC-H's data", self.tpch_data(self.options.scale), datasets.read_queries("varied.sql"))
+        self.race(
+            "Other queries on TPC-H's data", self.tpch_data(self.options.scale), datasets.read_queries("varied.sql")
+        )
 
     def scaling(self) -> None:
-        scale = self.options.scale
-        for title, large, small in [
-            ("The articles' workloads", *(datasets.articles(self.options.data, s) for s in (scale, scale / 10))),
-            ("TPC-H", *(self.tpch_data(s) for s in (scale, scale / 10))),
-        ]:
+        makers: dict[str, Callable[[float], Dataset]] = {
+            "The articles' workloads": self.article_data,
+            "TPC-H": self.tpch_data,
+        }
+        for title, make in makers.items():
+            large, small = make(self.options.scale), make(self.options.scale / 10)
             one, two, eight = (self.ours(large.bare, large.queries, threads) for threads in (1, 2, 8))
             tenth = self.ours(small.bare, small.queries, 2)
             print_table(
@@ -106,11 +113,11 @@ class Benchmark:
 
     def answers(self) -> None:
         dataset = self.tpch_data(1)
+        queries = [query.at_dop(threads) for threads in (1, 2, 8) for query in dataset.queries]
         for database in (dataset.indexed, dataset.bare):
-            for threads in (1, 2, 8):
-                print(f"TPC-H's reference answers, on {database.name} at DOP {threads}", flush=True)
-                timings = run_reweave(self.options.programs / "reweave", database, dataset.queries, threads, 1)
-                self.check(dataset.queries, timings, [query.reference or [] for query in dataset.queries])
+            print(f"TPC-H's reference answers, on {database.name} at DOP 1, 2 and 8", flush=True)
+            timings = run_reweave(self.options.programs / "reweave", database, queries, threads=1, runs=1)
+            self.check(queries, timings, [query.reference or [] for query in queries])
         small = self.tpch_data(0.01)
         command: list[str | Path] = [self.options.programs / "reweave", "check", "--db", small.indexed, "--dop", "4"]
         command += ["--plans", "2", "--schedules", "2", "--out", small.folder, "--file", "/dev/stdin"]
@@ -118,14 +125,16 @@ class Benchmark:
         self.wrong_answers += checked.returncode != 0
 
     def loading(self) -> None:
-        for dataset in (datasets.articles(self.options.data, self.options.scale), self.tpch_data(self.options.scale)):
+        for dataset in (self.article_data(self.options.scale), self.tpch_data(self.options.scale)):
             subprocess.run([self.options.programs / "import_bench", dataset.bare], check=True)
 
 
 def main() -> int:
     suites = ["articles", "tpch", "varied", "scaling", "answers", "loading"]
     parser = argparse.ArgumentParser(prog="./dev bench engine", description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(suites)}; by default the first three")
+    parser.add_argument(
+        "suites", nargs="*", metavar="SUITE", help=f"of {', '.join(suites)}; by default the first three"
+    )
     parser.add_argument("--programs", type=Path, required=True, help="the folder of reweave and import_bench")
     parser.add_argument("--data", type=Path, required=True, help="where generated data is kept")
     parser.add_argument("--duckdb", type=Path, help="DuckDB's shell; without it the peer is SQLite")

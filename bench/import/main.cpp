@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <cstdio>
 #include <ctime>
 #include <exception>
 #include <filesystem>
@@ -64,6 +65,7 @@ void measure_import(const std::filesystem::path& path) {
   const auto file_bytes = static_cast<double>(std::filesystem::file_size(path));
   fmt::print("{}\n  import {:.2f} s, SQLite's API {:.2f} s: {:.2f}x\n  tables {:.0f} MB, file {:.0f} MB: {:.2f}x\n",
              path.string(), importing, reading, importing / reading, bytes / 1e6, file_bytes / 1e6, bytes / file_bytes);
+  std::fflush(stdout);
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ class TableImporter {
 
   std::uint32_t count_rows() const {
     constexpr std::int64_t most_rows = INT32_MAX;
-    SqliteRows count(*connection_, "SELECT count(*) FROM " + quote_name(schema_.name));
+    SqliteRows count(*connection_, fmt::format("SELECT count(*) FROM {} NOT INDEXED", quote_name(schema_.name)));
     count.next();
     if (count.integer(0) > most_rows) refuse(fmt::format("it has more than {} rows", most_rows));
     return static_cast<std::uint32_t>(count.integer(0));

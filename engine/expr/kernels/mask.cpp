@@ -32,8 +32,16 @@ std::uint64_t load_group(const std::uint8_t* mask) {
 
 std::uint32_t count_marked(const std::uint8_t* mask, std::uint32_t size) {
   return vectorised([=] {
+    // Sums of bytes take the fewest instructions, and a block is too short for one to wrap.
+    constexpr std::size_t block_size = 224;
     std::uint32_t count = 0;
-    for (std::size_t i = 0; i < size; ++i) count += mask[i];
+    std::size_t first = 0;
+    for (; first + block_size <= size; first += block_size) {
+      std::uint8_t in_block = 0;
+      for (std::size_t i = 0; i < block_size; ++i) in_block += mask[first + i];
+      count += in_block;
+    }
+    for (; first < size; ++first) count += mask[first];
     return count;
   });
 }

@@ -59,14 +59,26 @@ std::optional<Vector> try_date_part(const ExprNode& call, Operands operands, std
     std::size_t first;
     std::size_t size;
   };
-  constexpr Part parts[] = {{"%Y", 0, 4}, {"%Y-%m", 0, 7}, {"%Y-%m-%d", 0, 10},
-                            {"%m", 5, 2}, {"%m-%d", 5, 5}, {"%d", 8, 2}};
+  static constexpr Part parts[] = {{"%Y", 0, 4}, {"%Y-%m", 0, 7}, {"%Y-%m-%d", 0, 10},
+                                   {"%m", 5, 2}, {"%m-%d", 5, 5}, {"%d", 8, 2}};
   const auto* part =
       std::find_if(std::begin(parts), std::end(parts), [&](const Part& p) { return p.format == format; });
   if (part == std::end(parts)) return std::nullopt;
-  return map_texts<Text>(call, operands, operands.back().vector(), [part = *part](std::string_view text, Text& out) {
+  return map_texts<Text>(call, operands, operands.back().vector(), [part](std::string_view text, Text& out) {
     if (!is_plain_date(text)) return false;
-    out = Text(text.substr(part.first, part.size));
+    out = Text(text.substr(part->first, part->size));
+    return true;
+  });
+}
+
+/// Short texts change within their elements, and need no other memory.
+Vector change_cases(const ExprNode& call, Operands operands) {
+  const char first = call.function == Function::lower ? 'A' : 'a';
+  return map_texts<Text>(call, operands, operands[0].vector(), [first](std::string_view text, Text& out) {
+    if (text.size() > Text::inline_capacity) return false;
+    char changed[Text::inline_capacity];
+    std::transform(text.begin(), text.end(), changed, [first](char byte) { return flip_case(byte, first); });
+    out = Text({changed, text.size()});
     return true;
   });
 }
@@ -96,6 +108,9 @@ std::optional<Vector> try_strings(const ExprNode& call, Operands operands) {
       return try_substr(call, operands);
     case Function::date:
       return operands.size() == 1 ? try_date_part(call, operands, "%Y-%m-%d") : std::nullopt;
+    case Function::lower:
+    case Function::upper:
+      return change_cases(call, operands);
     case Function::cast_integer:
       return map_texts<std::int64_t>(call, operands, operands[0].vector(), read_digits);
     case Function::length:

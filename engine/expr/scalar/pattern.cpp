@@ -37,15 +37,18 @@ std::size_t find_folded(std::string_view text, std::string_view piece) {
     return std::string_view::npos;
   }
 
-  // Tries sixteen places at once on the piece's first and last bytes. The last block overlaps the one before it.
+  // Tries sixteen places at once on the piece's first, middle and last bytes. The last block overlaps the one before
+  // it.
   const auto looks_like = [&](std::size_t at, char wanted) {
     Block block;
     std::memcpy(&block, text.data() + at, sizeof block);
     return (block | case_bit) == static_cast<unsigned char>(wanted | case_bit);
   };
+  const std::size_t middle = piece.size() / 2;
   for (std::size_t next = 0; next < starts; next += sizeof(Block)) {
     const std::size_t first = std::min(next, starts - sizeof(Block));
-    const auto hopeful = looks_like(first, piece.front()) & looks_like(first + piece.size() - 1, piece.back());
+    const auto hopeful = looks_like(first, piece.front()) & looks_like(first + middle, piece[middle]) &
+                         looks_like(first + piece.size() - 1, piece.back());
     std::uint64_t halves[2];
     std::memcpy(halves, &hopeful, sizeof halves);
     if ((halves[0] | halves[1]) == 0) continue;
@@ -152,6 +155,26 @@ bool Pattern::Token::admits(char32_t character) const {
 
 bool Pattern::matches(std::string_view text) const {
   return pieces_.empty() ? tokens_match(before_nul(text)) : pieces_match(text);
+}
+
+void Pattern::mark_matches(const char* bytes, std::span<const std::uint32_t> starts, std::uint8_t* mask) const {
+  const std::size_t count = starts.size() - 1;
+  const auto span_of = [&](std::size_t first, std::size_t end) {
+    return std::string_view(bytes + starts[first], starts[end] - starts[first]);
+  };
+  const auto is_shorter = [](const std::string& a, const std::string& b) { return a.size() < b.size(); };
+  const std::string_view clue =
+      pieces_.size() > 2 ? *std::max_element(pieces_.begin(), pieces_.end(), is_shorter) : std::string_view();
+  std::fill_n(mask, count, 0);
+  for (std::size_t text = 0; text < count; ++text) {
+    if (!clue.empty()) {
+      // One long search skips all the texts that lack the clue.
+      const std::size_t distance = find_folded(span_of(text, count), clue);
+      if (distance == std::string_view::npos) return;
+      for (const std::size_t found = starts[text] + distance; starts[text + 1] <= found;) ++text;
+    }
+    mask[text] = matches(span_of(text, text + 1));
+  }
 }
 
 bool Pattern::pieces_match(std::string_view text) const {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +23,9 @@ class Pattern {
   Pattern(Function function, std::string_view pattern, std::optional<std::string_view> escape = {});
 
   bool matches(std::string_view text) const;
+
+  /// The same for many texts that lie end to end in `bytes`, each from its start up to the next.
+  void mark_matches(const char* bytes, std::span<const std::uint32_t> starts, std::uint8_t* mask) const;
 
  private:
   /// Matches any run of characters, or else one that is within `ranges` or, if `negated`, outside them.

@@ -29,7 +29,7 @@ Datum change_case(Function function, const Datum& datum, std::string& scratch) {
   if (datum.has_bytes()) scratch.assign(datum.bytes());
   if (datum.is_number()) scratch = to_text(datum);
   const char first = function == Function::lower ? 'A' : 'a';
-  for (char& byte : scratch) byte = static_cast<char>(byte >= first && byte < first + 26 ? byte ^ ('a' - 'A') : byte);
+  for (char& byte : scratch) byte = flip_case(byte, first);
   return Datum::of_text(scratch);
 }
 

@@ -32,6 +32,11 @@ inline bool is_plain_ascii(std::string_view text) {
   return (tops & ones * 0x80) == 0;
 }
 
+/// Changes the case of an ASCII letter from the alphabet that starts at `first`.
+constexpr char flip_case(char byte, char first) {
+  return static_cast<char>(byte >= first && byte <= first + ('z' - 'a') ? byte ^ ('a' - 'A') : byte);
+}
+
 constexpr bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 /// The bytes in the first character of `text`, which is not empty.

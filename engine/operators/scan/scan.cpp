@@ -37,11 +37,10 @@ class ScanOperator final : public Operator {
   std::optional<Batch> next() override {
     while (true) {
       if (has_candidates_) {
-        const bool stands_alone = candidates_.size() > batch_rows_ / 2 || unread_.empty();
+        const bool stands_alone = candidates_.size() > batch_rows_ / 2 || unread_.empty() || node_.columns.empty();
         if (!passed_.empty() && passed_.size() + candidates_.size() > batch_rows_) return take_passed();
         has_candidates_ = false;
-        if (passed_.empty() && stands_alone)
-          return fetch([&](const PathColumn& c) { return candidates_.fetch(c); }, candidates_.size());
+        if (passed_.empty() && stands_alone) return take_candidates();
         collect_candidates();
       }
       if (unread_.empty() && !passed_.empty()) return take_passed();
@@ -109,6 +108,10 @@ class ScanOperator final : public Operator {
       passed_.insert(passed_.end(), candidates_.rows().begin(), candidates_.rows().end());
       std::for_each(passed_.begin() + start, passed_.end(), [first](std::uint32_t& row) { row += first; });
     }
+  }
+
+  Batch take_candidates() const {
+    return fetch([&](const PathColumn& column) { return candidates_.fetch(column); }, candidates_.size());
   }
 
   Batch take_passed() {

@@ -8,8 +8,8 @@ ScanFilter::ScanFilter(const Scan& scan, const AccessPath& path, ExecutionContex
   workspace_.columns.reserve(scan.reads.size());
   for (const ColumnIndex column : scan.reads) workspace_.columns.push_back(&path.column(column));
   if (scan.predicate) add_conjunct(*scan.predicate);
-  if (!tests_.empty() || !fallible_tests_.empty()) workspace_.batch.columns.resize(scan.reads.size());
-  for (const BitmapTest& bitmap : scan.bitmaps) tests_.push_back(make_bitmap_test(bitmap, workspace_));
+  if (!steps_.empty() || !fallible_steps_.empty()) workspace_.batch.columns.resize(scan.reads.size());
+  for (const BitmapTest& bitmap : scan.bitmaps) steps_.push_back(make_bitmap_filter(bitmap, workspace_));
 }
 
 void ScanFilter::add_conjunct(const Expr& conjunct) {
@@ -17,16 +17,16 @@ void ScanFilter::add_conjunct(const Expr& conjunct) {
     for (const Expr& part : conjunct.arguments()) add_conjunct(part);
     return;
   }
-  if (const std::optional<RangeTest> range = RangeTest::of(conjunct, workspace_.columns)) {
+  if (const std::optional<RangeFilter> range = RangeFilter::of(conjunct, workspace_.columns)) {
     ranges_.emplace_back(*range, PageVerdict::some);
     if (range->tests_codes()) return;
   }
-  (conjunct.may_fail() ? fallible_tests_ : tests_).push_back(make_conjunct_test(conjunct, workspace_));
+  (conjunct.may_fail() ? fallible_steps_ : steps_).push_back(make_conjunct_filter(conjunct, workspace_));
 }
 
 void ScanFilter::bind() {
   for (auto& [range, verdict] : ranges_) range.bind(workspace_.context.parameters());
-  for (const auto& test : tests_) test->bind();
+  for (const auto& step : steps_) step->bind();
 }
 
 bool ScanFilter::enter_page(std::uint32_t page) {
@@ -34,7 +34,7 @@ bool ScanFilter::enter_page(std::uint32_t page) {
     verdict = range.judge(page);
     if (verdict == PageVerdict::none) return false;
   }
-  return std::all_of(tests_.begin(), tests_.end(), [&](const auto& test) { return test->may_pass_page(page); });
+  return std::all_of(steps_.begin(), steps_.end(), [&](const auto& step) { return step->may_pass_page(page); });
 }
 
 void ScanFilter::narrow_by_ranges(Candidates& candidates) {
@@ -51,12 +51,12 @@ void ScanFilter::narrow_by_ranges(Candidates& candidates) {
 void ScanFilter::narrow(Candidates& candidates) {
   narrow_by_ranges(candidates);
   // One pass of a bubble sort each time is enough to follow costs that change slowly.
-  for (std::size_t i = tests_.size(); i-- > 1;) {
-    if (tests_[i]->cost_of_a_drop() < tests_[i - 1]->cost_of_a_drop()) std::swap(tests_[i], tests_[i - 1]);
+  for (std::size_t i = steps_.size(); i-- > 1;) {
+    if (steps_[i]->cost_of_a_drop() < steps_[i - 1]->cost_of_a_drop()) std::swap(steps_[i], steps_[i - 1]);
   }
-  for (const auto* tests : {&tests_, &fallible_tests_}) {
-    for (const auto& test : *tests) {
-      if (candidates.size() > 0) test->apply(candidates);
+  for (const auto* steps : {&steps_, &fallible_steps_}) {
+    for (const auto& step : *steps) {
+      if (candidates.size() > 0) step->apply(candidates);
     }
   }
 }

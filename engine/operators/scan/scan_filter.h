@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "engine/operators/scan/range_test.h"
-#include "engine/operators/scan/row_tests.h"
+#include "engine/operators/scan/range_filter.h"
+#include "engine/operators/scan/row_filter.h"
 
 namespace reweave::engine {
 
@@ -32,9 +32,9 @@ class ScanFilter {
 
   ScanWorkspace workspace_;
   /// Each with its verdict on the current page.
-  std::vector<std::pair<RangeTest, PageVerdict>> ranges_;
-  std::vector<std::unique_ptr<RowTest>> tests_;
-  std::vector<std::unique_ptr<RowTest>> fallible_tests_;
+  std::vector<std::pair<RangeFilter, PageVerdict>> ranges_;
+  std::vector<std::unique_ptr<RowFilter>> steps_;
+  std::vector<std::unique_ptr<RowFilter>> fallible_steps_;
 };
 
 }  // namespace reweave::engine

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "engine/data/vector.h"
 
@@ -14,6 +15,14 @@ struct Bounds {
   Datum min{};
   Datum max{};
   bool has_null = false;
+};
+
+/// Texts that lie end to end. Row `i` runs from `starts[i]` up to `starts[i + 1]`.
+struct PackedTexts {
+  const char* bytes;
+  const std::uint32_t* starts;
+  /// Null if no row is NULL.
+  const std::uint8_t* nulls;
 };
 
 /// All the values of one column, in some encoding. It is immutable, and knows nothing of pages.
@@ -43,6 +52,9 @@ class Column {
 
   /// This column, if it is coded.
   virtual const CodedColumn* coded() const { return nullptr; }
+
+  /// Its memory, if it is packed text.
+  virtual std::optional<PackedTexts> packed() const { return std::nullopt; }
 
  private:
   Type type_;

@@ -91,6 +91,13 @@ class PackedTextColumn final : public AssembledColumn<PackedTextColumn<Offset>, 
   Datum at(std::uint32_t row) const override { return is_null(row) ? Datum{} : Datum::of_text(view(row)); }
   std::size_t footprint() const override { return starts_.size() * sizeof(Offset) + bytes_.size() + nulls_.size(); }
 
+  std::optional<PackedTexts> packed() const override {
+    if constexpr (std::is_same_v<Offset, std::uint32_t>) {
+      return PackedTexts{bytes_.data(), starts_.data(), nulls_.empty() ? nullptr : nulls_.data()};
+    }
+    return std::nullopt;
+  }
+
  private:
   std::string_view view(std::uint32_t row) const {
     return {bytes_.data() + starts_[row], starts_[row + 1] - starts_[row]};
@@ -118,17 +125,27 @@ class TaggedColumn final : public AssembledColumn<TaggedColumn, Datum> {
 
 }  // namespace
 
-void TaggedValues::append_bytes(std::string_view bytes) {
+void TaggedValues::reserve_like(const TaggedValues& model, std::uint32_t rows) {
+  constexpr double margin = 1.125;
+  constexpr double most_guessed = 1 << 30;
+  kinds_.reserve(rows);
+  words_.reserve(rows);
+  const double bytes = margin * rows * static_cast<double>(model.bytes_.size()) / std::max(model.size(), 1U);
+  bytes_.reserve(static_cast<std::size_t>(std::min(bytes, most_guessed)));
+}
+
+std::int64_t TaggedValues::append_bytes(std::string_view bytes) {
   constexpr std::size_t most_bytes = std::size_t{1} << (63 - size_bits);
   if (bytes_.size() >= most_bytes || bytes.size() > size_mask) {
     throw Error(ErrorKind::unsupported, "a column holds more than 8 GiB of text");
   }
-  words_.push_back(static_cast<std::int64_t>(bytes_.size() << size_bits | bytes.size()));
+  const auto word = static_cast<std::int64_t>(bytes_.size() << size_bits | bytes.size());
   bytes_.append(bytes);
+  return word;
 }
 
 std::unique_ptr<Column> TaggedValues::into_column(Type type, bool has_nulls) && {
-  bytes_.shrink_to_fit();
+  if (bytes_.size() < bytes_.capacity() / 4 * 3) bytes_.shrink_to_fit();
   if (type == Type::mixed) return std::make_unique<TaggedColumn>(std::move(*this), has_nulls);
   NullFlags nulls;
   if (has_nulls) {

@@ -15,27 +15,31 @@ namespace reweave::engine {
 /// Any values at nine bytes a row, as they are collected before an encoding is chosen.
 class TaggedValues {
  public:
-  void reserve(std::uint32_t rows) {
-    kinds_.reserve(rows);
-    words_.reserve(rows);
-  }
+  /// Makes room for `rows` values of about the size of those in `model`.
+  void reserve_like(const TaggedValues& model, std::uint32_t rows);
 
   void append(const Datum& datum) {
     kinds_.push_back(static_cast<std::uint8_t>(datum.kind()));
-    if (datum.has_bytes()) {
-      append_bytes(datum.bytes());
-    } else if (datum.kind() == Datum::Kind::real) {
-      words_.push_back(std::bit_cast<std::int64_t>(datum.real()));
-    } else {
-      words_.push_back(datum.is_null() ? 0 : datum.integer());
-    }
+    words_.push_back(datum.has_bytes() ? append_bytes(datum.bytes()) : word_of(datum));
+  }
+
+  /// Keeps the memory.
+  void clear() {
+    kinds_.clear();
+    words_.clear();
+    bytes_.clear();
+  }
+
+  /// An integer, the bits of a real, or 0 for NULL.
+  static std::int64_t word_of(const Datum& datum) {
+    if (datum.kind() == Datum::Kind::real) return std::bit_cast<std::int64_t>(datum.real());
+    return datum.is_null() ? 0 : datum.integer();
   }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(kinds_.size()); }
   Datum::Kind kind(std::uint32_t row) const { return static_cast<Datum::Kind>(kinds_[row]); }
   bool is_null(std::uint32_t row) const { return kind(row) == Datum::Kind::null; }
 
-  /// An integer, the bits of a real, or 0 for NULL.
   std::int64_t word(std::uint32_t row) const { return words_[row]; }
 
   Datum at(std::uint32_t row) const {
@@ -57,7 +61,8 @@ class TaggedValues {
   static constexpr int size_bits = 30;
   static constexpr std::int64_t size_mask = (std::int64_t{1} << size_bits) - 1;
 
-  void append_bytes(std::string_view bytes);
+  /// Returns their word.
+  std::int64_t append_bytes(std::string_view bytes);
 
   std::vector<std::uint8_t> kinds_;
   std::vector<std::int64_t> words_;

@@ -92,6 +92,24 @@ TEST(StoredColumn, KeepsEveryShapeOfDataInLittleMemory) {
   }
 }
 
+TEST(StoredColumn, ChangesEncodingWhenValuesOutnumberADictionary) {
+  for (const std::uint32_t different : {65'536U, 65'537U}) {
+    for (const bool as_text : {false, true}) {
+      const auto value_of = [&](std::uint32_t row) {
+        return as_text ? Value::of_text(std::to_string(row % different)) : Value::of_integer(row % different * 3L);
+      };
+      ColumnWriter writer(0);
+      for (std::uint32_t row = 0; row < different * 2; ++row) writer.append(value_of(row).datum());
+      const StoredColumn stored = std::move(writer).finish(Type::text);
+      EXPECT_EQ(stored.values->packed().has_value(), as_text && different > 65'536);
+      EXPECT_NEAR(stored.statistics.distinct, different, 0.05 * different);
+      for (std::uint32_t row = different - 9; row < different + 9; ++row) {
+        EXPECT_EQ(Value(stored.values->at(row)), value_of(row));
+      }
+    }
+  }
+}
+
 TEST(StoredColumn, TakesItsUsualTypeWhenItHoldsNoValue) {
   for (const std::size_t rows : {0, 1, 5}) {
     const StoredColumn stored = store_values(std::vector<Value>(rows));

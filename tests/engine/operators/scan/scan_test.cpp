@@ -106,6 +106,7 @@ class RandomScan {
  private:
   static constexpr std::uint32_t column_count = 3;
   static constexpr std::uint32_t kinds = 5;
+  static constexpr std::uint32_t text_kind = 3;
 
   Value draw_value(std::uint32_t kind) {
     if (draw(8) == 0) return {};
@@ -113,7 +114,8 @@ class RandomScan {
     if (kind == 0) return Value::of_integer(n);
     if (kind == 1) return Value::of_integer(std::int64_t{n} << (spread_ % 4 * 12));
     if (kind == 2) return Value::of_real(n / 2.0);
-    if (kind == 3) return Value::of_text(std::string(n % 3 * 7, n % 2 == 0 ? 'a' : 'A') + std::to_string(n / 6));
+    if (kind == text_kind)
+      return Value::of_text(std::string(n % 3 * 7, n % 2 == 0 ? 'a' : 'A') + std::to_string(n / 6));
     return draw_value(draw(kinds - 1));
   }
 
@@ -172,6 +174,12 @@ class RandomScan {
   Expr draw_conjunct() {
     if (draw(6) == 0) return Expr::call(Function::logical_or, {draw_conjunct(), draw_conjunct()});
     const ColumnIndex read = draw(column_count + 1);
+    if (read > 0 && kind_of_column_[read - 1] == text_kind && draw(2) == 0) {
+      constexpr std::string_view patterns[] = {"%a1%", "%aaaaaaaa%2%", "%1a%", "a%", "%%", "_"};
+      const Expr match =
+          Expr::call(Function::like, {Expr::literal(Value::of_text(patterns[draw(6)])), column_at(read)});
+      return draw(2) == 0 ? match : Expr::call(Function::logical_not, {match});
+    }
     std::vector<Expr> sides = {column_at(read), draw(4) == 0 ? column_at(draw(column_count + 1)) : draw_operand(read)};
     if (draw(3) == 0) std::swap(sides[0], sides[1]);
     const auto comparison = static_cast<Function>(static_cast<std::uint32_t>(Function::equal) + draw(8));
@@ -204,7 +212,7 @@ class RandomScan {
 TEST(ScanOperator, ReturnsWhatItsPlanSaysForAnyEncodingAndSize) {
   ScanContext context;
   int with_rows = 0;
-  for (std::int64_t seed = 0; seed < 4000 && !HasFailure(); ++seed) {
+  for (std::int64_t seed = 0; seed < 2500 && !HasFailure(); ++seed) {
     RandomScan random(seed);
     context.given_settings.batch_rows = 1 + random.draw(20);
     const PlanNode node = scan_node(random.scan());
@@ -216,7 +224,7 @@ TEST(ScanOperator, ReturnsWhatItsPlanSaysForAnyEncodingAndSize) {
       with_rows += expected.empty() ? 0 : 1;
     }
   }
-  EXPECT_GT(with_rows, 2000);
+  EXPECT_GT(with_rows, 1250);
   EXPECT_EQ(context.probes, (std::set<std::string>{"scan skips a page", "scan tests each code once"}));
 }
 

@@ -1,7 +1,9 @@
-#include "engine/operators/scan/row_tests.h"
+#include "engine/operators/scan/row_filter.h"
 
 #include <algorithm>
 
+#include "engine/expr/node.h"
+#include "engine/expr/scalar/pattern.h"
 #include "engine/expr/scalar/scalar.h"
 #include "engine/operators/bitmap.h"
 #include "engine/storage/columns/coded_column.h"
@@ -39,9 +41,9 @@ void keep_passing(Candidates& candidates, Passes passes) {
 
 /// Evaluates a conjunct. Once it has seen as many rows as its columns have codes, it works out the answer for each code
 /// and from then on looks rows up. It can do so for any conjunct of one coded column, and for a comparison of two.
-class ConjunctTest final : public RowTest {
+class ConjunctFilter final : public RowFilter {
  public:
-  ConjunctTest(const Expr& conjunct, ScanWorkspace& workspace)
+  ConjunctFilter(const Expr& conjunct, ScanWorkspace& workspace)
       : conjunct_(conjunct), workspace_(workspace), reads_(columns_read(conjunct)), cost_(estimated_cost(conjunct)) {
     if (conjunct.may_fail() || conjunct.reads_parameters()) return;
     if (reads_.size() == 1) {
@@ -134,9 +136,46 @@ class ConjunctTest final : public RowTest {
   std::vector<RowRange> thresholds_;
 };
 
-class JoinBitmapTest final : public RowTest {
+/// [NOT] LIKE with a literal pattern, which searches packed text where it lies.
+class PackedPatternFilter final : public RowFilter {
  public:
-  JoinBitmapTest(const BitmapTest& test, ScanWorkspace& workspace) : test_(test), workspace_(workspace) {}
+  /// Null if `conjunct` has another shape.
+  static std::unique_ptr<RowFilter> of(const Expr& conjunct, const ScanWorkspace& workspace) {
+    const bool negated = conjunct.is_call(Function::logical_not);
+    const Expr& match = negated ? conjunct.arguments()[0] : conjunct;
+    if (!match.node().pattern || !match.arguments()[1].is_column()) return nullptr;
+    const Column* column = workspace.columns[match.arguments()[1].column_index()]->in_place();
+    if (column == nullptr || !column->packed()) return nullptr;
+    return std::make_unique<PackedPatternFilter>(*match.node().pattern, *column->packed(), negated);
+  }
+
+  PackedPatternFilter(const Pattern& pattern, PackedTexts texts, bool negated)
+      : pattern_(pattern), texts_(texts), negated_(negated) {}
+
+ private:
+  double cost_of_a_row() const override { return 8; }
+
+  void narrow(Candidates& candidates) override {
+    const RowRange stretch = candidates.stretch();
+    const std::uint32_t* starts = texts_.starts + stretch.first;
+    const bool is_dense = candidates.size() > stretch.size() / 3;
+    MaskBuffer matches(is_dense ? stretch.size() : 0);
+    if (is_dense) pattern_.mark_matches(texts_.bytes, {starts, stretch.size() + std::size_t{1}}, matches.data());
+    keep_passing(candidates, [&, marks = matches.data()](std::uint32_t row) {
+      if (texts_.nulls != nullptr && texts_.nulls[stretch.first + row] != 0) return false;
+      return negated_ != (is_dense ? marks[row] != 0
+                                   : pattern_.matches({texts_.bytes + starts[row], starts[row + 1] - starts[row]}));
+    });
+  }
+
+  const Pattern& pattern_;
+  PackedTexts texts_;
+  bool negated_;
+};
+
+class BitmapFilter final : public RowFilter {
+ public:
+  BitmapFilter(const BitmapTest& test, ScanWorkspace& workspace) : test_(test), workspace_(workspace) {}
 
   void bind() override { bitmap_ = workspace_.context.bitmap_of(test_.join); }
 
@@ -183,12 +222,13 @@ class JoinBitmapTest final : public RowTest {
 
 }  // namespace
 
-std::unique_ptr<RowTest> make_conjunct_test(const Expr& conjunct, ScanWorkspace& workspace) {
-  return std::make_unique<ConjunctTest>(conjunct, workspace);
+std::unique_ptr<RowFilter> make_conjunct_filter(const Expr& conjunct, ScanWorkspace& workspace) {
+  if (auto test = PackedPatternFilter::of(conjunct, workspace)) return test;
+  return std::make_unique<ConjunctFilter>(conjunct, workspace);
 }
 
-std::unique_ptr<RowTest> make_bitmap_test(const BitmapTest& test, ScanWorkspace& workspace) {
-  return std::make_unique<JoinBitmapTest>(test, workspace);
+std::unique_ptr<RowFilter> make_bitmap_filter(const BitmapTest& test, ScanWorkspace& workspace) {
+  return std::make_unique<BitmapFilter>(test, workspace);
 }
 
 }  // namespace reweave::engine

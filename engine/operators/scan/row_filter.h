@@ -22,9 +22,9 @@ struct ScanWorkspace {
 };
 
 /// One step of a scan's filter. It fetches only the columns that it needs, and only for the candidates.
-class RowTest {
+class RowFilter {
  public:
-  virtual ~RowTest() = default;
+  virtual ~RowFilter() = default;
 
   /// Comes before each scan.
   virtual void bind() {}
@@ -55,7 +55,7 @@ class RowTest {
 };
 
 /// The arguments of these outlive the test.
-std::unique_ptr<RowTest> make_conjunct_test(const Expr& conjunct, ScanWorkspace& workspace);
-std::unique_ptr<RowTest> make_bitmap_test(const BitmapTest& test, ScanWorkspace& workspace);
+std::unique_ptr<RowFilter> make_conjunct_filter(const Expr& conjunct, ScanWorkspace& workspace);
+std::unique_ptr<RowFilter> make_bitmap_filter(const BitmapTest& test, ScanWorkspace& workspace);
 
 }  // namespace reweave::engine

@@ -13,10 +13,10 @@ enum class PageVerdict { none, some, all };
 
 /// A conjunct that compares a column with a value which stays the same during one scan. It judges pages by their
 /// bounds, and rows by their codes if the column has them.
-class RangeTest {
+class RangeFilter {
  public:
   /// Nothing if `conjunct` has another shape. It, and the `columns` that it reads, outlive the test.
-  static std::optional<RangeTest> of(const Expr& conjunct, std::span<const PathColumn* const> columns);
+  static std::optional<RangeFilter> of(const Expr& conjunct, std::span<const PathColumn* const> columns);
 
   /// Comes before each scan.
   void bind(Parameters parameters);
@@ -29,7 +29,7 @@ class RangeTest {
   void unmark_failures(RowRange stretch, std::uint8_t* mask) const;
 
  private:
-  RangeTest(const PathColumn& column, Function comparison, const Expr& limit)
+  RangeFilter(const PathColumn& column, Function comparison, const Expr& limit)
       : column_(&column), comparison_(comparison), limit_(&limit) {}
 
   const PathColumn* column_;

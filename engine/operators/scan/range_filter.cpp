@@ -1,4 +1,4 @@
-#include "engine/operators/scan/range_test.h"
+#include "engine/operators/scan/range_filter.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 
 namespace reweave::engine {
 
-std::optional<RangeTest> RangeTest::of(const Expr& conjunct, std::span<const PathColumn* const> columns) {
+std::optional<RangeFilter> RangeFilter::of(const Expr& conjunct, std::span<const PathColumn* const> columns) {
   if (!conjunct.is_call() || conjunct.may_fail()) return std::nullopt;
   const Function function = conjunct.function();
   if (function != Function::equal && (function < Function::less || function > Function::greater_equal)) {
@@ -20,10 +20,10 @@ std::optional<RangeTest> RangeTest::of(const Expr& conjunct, std::span<const Pat
   if (!subject.is_column() || limit.reads_columns()) return std::nullopt;
   const PathColumn& column = *columns[subject.column_index()];
   if (column.in_place() == nullptr || !column.in_place()->orders_in_binary(conjunct.collation())) return std::nullopt;
-  return RangeTest(column, is_mirrored ? mirrored(function) : function, limit);
+  return RangeFilter(column, is_mirrored ? mirrored(function) : function, limit);
 }
 
-void RangeTest::bind(Parameters parameters) {
+void RangeFilter::bind(Parameters parameters) {
   value_ = evaluate_scalar(*limit_, parameters);
   first_code_ = end_code_ = 0;
   if (!tests_codes() || value_.is_null()) return;
@@ -33,7 +33,7 @@ void RangeTest::bind(Parameters parameters) {
   end_code_ = passes(1) ? coded.code_count() : coded.first_code_from(value_.datum(), passes(0));
 }
 
-PageVerdict RangeTest::judge(std::uint32_t page) const {
+PageVerdict RangeFilter::judge(std::uint32_t page) const {
   const Bounds& bounds = column_->bounds_of_page(page);
   if (value_.is_null() || bounds.min.is_null()) return PageVerdict::none;
   const int least = compare(bounds.min, value_.datum());
@@ -44,7 +44,7 @@ PageVerdict RangeTest::judge(std::uint32_t page) const {
   return least_passes || most_passes || (least < 0 && most > 0) ? PageVerdict::some : PageVerdict::none;
 }
 
-void RangeTest::unmark_failures(RowRange stretch, std::uint8_t* mask) const {
+void RangeFilter::unmark_failures(RowRange stretch, std::uint8_t* mask) const {
   const std::uint32_t rows = stretch.size();
   if (first_code_ >= end_code_) {
     std::fill_n(mask, rows, 0);
