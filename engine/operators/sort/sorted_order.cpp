@@ -22,7 +22,8 @@ void insertion_sort(std::span<Item> items, Less less) {
 }
 
 /// Asks for scattered values all at once, and for the bytes of texts from `offset`.
-void prefetch(const Vector& column, Selection rows, std::size_t offset) {
+/// Unless it is inlined, g++ finds that it has no effect and drops the call.
+[[gnu::always_inline]] inline void prefetch(const Vector& column, Selection rows, std::size_t offset) {
   const std::size_t size = element_size(column.type());
   for (const std::uint32_t row : rows) __builtin_prefetch(column.values<char>() + row * size);
   if (column.type() != Type::text) return;
