@@ -20,6 +20,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/embed.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(sim)

@@ -6,6 +6,10 @@ target_compile_definitions(reweave_command_line PRIVATE REWEAVE_VERSION="${PROJE
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(frame/command.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
+reweave_library(view FOLDERS html view PUBLIC reweave::command_line reweave::harness reweave::showplan)
+reweave_embed(reweave_view shared_assets html/assets)
+reweave_embed(reweave_view trace_page_assets view/assets)
+
 reweave_program(
   reweave
   FOLDERS commands
@@ -15,7 +19,8 @@ reweave_program(
        reweave::harness
        reweave::showplan
        reweave::slt
-       reweave::suites)
+       reweave::suites
+       reweave::view)
 target_sources(reweave PRIVATE main.cpp)
 
 foreach(format IN ITEMS man bash)

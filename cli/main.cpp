@@ -8,6 +8,7 @@ int main(int argc, char** argv) {
            make_explain_command,
            make_check_command,
            make_replay_command,
+           make_view_command,
            make_props_command,
            make_shrink_command,
            make_slt_command,

@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(pugixml REQUIRED)
 include(GoogleTest)
 
 # reweave_tests(name FOLDERS ... LINK ...) declares the program name_tests, and each of its cases to ctest.
@@ -59,3 +60,8 @@ reweave_tests(command FOLDERS support cli/commands fuzz LINK reweave::campaign r
 add_dependencies(command_tests reweave)
 
 reweave_tests(harness FOLDERS props/harness props/trace LINK reweave::harness)
+
+reweave_library(sample_traces FOLDERS browser/samples PUBLIC reweave::harness)
+reweave_program(write_samples FOLDERS browser/writer LINK reweave::sample_traces reweave::showplan)
+target_compile_options(write_samples PRIVATE -O0)
+reweave_tests(view FOLDERS cli/view engine/showplan LINK reweave::view reweave::sample_traces pugixml::pugixml)

@@ -28,6 +28,21 @@ need() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+# Installs Node.js if there is none, and the packages in tests/browser/package-lock.json if they are stale.
+need_npm_packages() {
+  command -v npm >/dev/null || need nodejs npm
+  local folder=$root/tests/browser
+  if [[ ! $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]]; then
+    npm ci --prefix "$folder" --ignore-scripts --no-audit --no-fund >&2 </dev/null
+  fi
+}
+
+# check_scripts [OPTION...]: lints the pages' scripts and styles, and checks their formatting.
+check_scripts() {
+  need_npm_packages
+  (cd "$root" && tests/browser/node_modules/.bin/biome check --error-on-warnings "$@" >&2)
+}
+
 # configure PRESET
 configure() {
   need "${build_packages[@]}"

@@ -5,3 +5,4 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 need clang-format-19
 cd "$root"
 cpp_sources "$@" | xargs -0 clang-format-19 -i
+(($# > 0)) || check_scripts --write

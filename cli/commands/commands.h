@@ -18,6 +18,7 @@ std::unique_ptr<Command> make_slt_command();
 std::unique_ptr<Command> make_fuzz_command();
 std::unique_ptr<Command> make_report_command();
 
+std::unique_ptr<Command> make_view_command();
 std::unique_ptr<Command> make_route_command();
 std::unique_ptr<Command> make_demo_command();
 std::unique_ptr<Command> make_settings_command();

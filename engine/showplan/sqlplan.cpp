@@ -52,7 +52,7 @@ void add_counters(Element rel_op, const PlanReport& report, const PlanNode& node
     Element entry = counters.add("RunTimeCountersPerThread")
                         .set("Thread", number++)
                         .set("ActualRows", thread.rows)
-                        .set("ActualEndOfScans", thread.executions)
+                        .set("ActualEndOfScans", thread.ends)
                         .set("ActualExecutions", thread.executions);
     if (thread.pages > 0) entry.set("ActualLogicalReads", thread.pages);
     if (thread.peak_memory > 0) entry.set("UsedMemoryGrant", in_units(thread.peak_memory, kilobyte));

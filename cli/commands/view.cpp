@@ -1,0 +1,55 @@
+#include <filesystem>
+
+#include "cli/commands/commands.h"
+#include "cli/frame/terminal.h"
+#include "cli/view/view.h"
+#include "props/trace/files.h"
+
+namespace reweave::cli {
+namespace {
+
+class ViewCommand final : public Command {
+ public:
+  CommandHelp help() const override {
+    return {"view",
+            "Draw a trace: its verdict, its plan, and a timeline to step through",
+            {"reweave view out/deadlock-3f2a9c01.json -o page.html",
+             "reweave view trace.json --format perfetto -o timeline.json"}};
+  }
+
+  std::vector<Option> options() override {
+    return {{.names = "TRACE", .target = &trace_path_, .help = "The trace to draw", .required = true},
+            {.names = "-o,--output", .value_name = "FILE", .target = &output_, .help = "Where to write; else stdout"},
+            {.names = "--format",
+             .value_name = "FORMAT",
+             .target = &format_,
+             .help = "One page that works offline, or Chrome trace JSON for Perfetto",
+             .choices = {"html", "perfetto"}}};
+  }
+
+  ExitStatus run() override {
+    const props::Trace trace = props::read_trace(trace_path_);
+    const std::string title = std::filesystem::path(trace_path_).filename();
+    const std::string text = format_ == "html" ? to_trace_page(trace, title) : to_perfetto(trace, title);
+    if (!output_) {
+      print(text);
+      return ExitStatus::passed;
+    }
+    std::vector<std::string> inputs{trace_path_};
+    if (const auto* database = std::get_if<props::DatabaseFile>(&trace.database)) inputs.push_back(database->path);
+    props::write_file(*output_, text, inputs);
+    print_notice("wrote " + printable(*output_));
+    return ExitStatus::passed;
+  }
+
+ private:
+  std::string trace_path_;
+  std::optional<std::string> output_;
+  std::string format_ = "html";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_view_command() { return std::make_unique<ViewCommand>(); }
+
+}  // namespace reweave::cli
