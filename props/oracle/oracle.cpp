@@ -9,6 +9,7 @@
 #include "props/oracle/latitude/rounding.h"
 #include "props/oracle/matching.h"
 #include "props/oracle/rewrite.h"
+#include "props/oracle/snapshot.h"
 
 namespace reweave::props {
 namespace {
@@ -37,24 +38,6 @@ class StepLimit {
   sqlite3* handle_;
   std::uint64_t periods_;
   std::uint64_t periods_spent_ = 0;
-};
-
-/// While it lives, SQLite builds no index of its own for a join. Some releases lose rows in those.
-class NoAutomaticIndexes {
- public:
-  explicit NoAutomaticIndexes(const Connection& connection)
-      : handle_(connection.handle()),
-        restore_("PRAGMA automatic_index = " + to_sql(connection.query("PRAGMA automatic_index").at(0).at(0))) {
-    connection.query("PRAGMA automatic_index = 0");
-  }
-
-  NoAutomaticIndexes(const NoAutomaticIndexes&) = delete;
-  NoAutomaticIndexes& operator=(const NoAutomaticIndexes&) = delete;
-  ~NoAutomaticIndexes() { sqlite3_exec(handle_, restore_.c_str(), nullptr, nullptr, nullptr); }
-
- private:
-  sqlite3* handle_;
-  std::string restore_;
 };
 
 /// The queries that test a difference get this many times the steps of the query itself.
@@ -122,12 +105,20 @@ class Oracle::State {
     return Inconclusive{std::string("the rows differ, and SQLite failed while testing why (") + error.what() + ")"};
   }
 
-  /// SQLite's answer by a plainer plan, if that is quick to get.
+  /// SQLite's answer from a copy with no indexes, if that is quick to get. Its own bugs are mostly in their use.
   std::optional<Answer> ask_again() const try {
-    constexpr std::uint64_t most_steps = 100'000'000;
-    const NoAutomaticIndexes plainer(connection_);
-    const StepLimit limit(connection_, most_steps);
-    return read_answer(connection_, sql_, columns, limits_.rows);
+    constexpr std::size_t most_rows = 50'000;
+    constexpr std::uint64_t most_steps = 50'000'000;
+    if (count_rows(connection_, sql_) > most_rows) return std::nullopt;
+    Database plain = read_database(connection_, sql_);
+    for (Table& table : plain.tables) {
+      std::erase_if(table.indexes,
+                    [&](const Index& index) { return !table.without_rowid || index.kind != Index::Kind::primary_key; });
+    }
+    const Connection copy(plain);
+    copy.query("PRAGMA automatic_index = 0");
+    const StepLimit limit(copy, most_steps);
+    return read_answer(copy, sql_, columns, limits_.rows);
   } catch (const SqliteError&) {
     return std::nullopt;
   }

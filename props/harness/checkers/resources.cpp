@@ -20,7 +20,18 @@ MemoryChecker::MemoryChecker(Audit& audit) : Checker(audit), holders_(plan_.plan
 }
 
 void MemoryChecker::note_input(Usage& usage, const engine::Batch& input) {
-  usage.widest_row = std::max<std::uint64_t>(usage.widest_row, input.footprint() / std::max(input.rows, 1U));
+  // Text that lies in a table costs nothing to hold at first, but does once it has been spilled and read back.
+  std::uint64_t widest = 0;
+  for (const engine::Vector& column : input.columns) {
+    std::size_t longest = 0;
+    const bool is_numeric = column.type() == engine::Type::integer || column.type() == engine::Type::real;
+    for (std::uint32_t row = 0; !is_numeric && row < input.rows; ++row) {
+      if (const engine::Datum datum = column.at(row); datum.has_bytes())
+        longest = std::max(longest, datum.bytes().size());
+    }
+    widest += sizeof(engine::Datum) + longest;
+  }
+  usage.widest_row = std::max(usage.widest_row, widest);
 }
 
 void MemoryChecker::on_memory(engine::TaskId task, engine::NodeId node, std::uint64_t bytes) {

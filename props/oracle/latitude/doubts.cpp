@@ -103,15 +103,16 @@ class CoreDoubts {
 
   void doubt_inputs(Tokens expression) {
     for (const Tokens input : inputs_of(expression, core_, group_terms_)) {
-      const auto item = aliased_item(input, core_);
-      const bool is_aggregate = is_aggregate_call(input) || (item && has_aggregate(items_[*item]));
-      if (!is_aggregate && !is_outer_column(input)) doubt_group_value(input, Harmless::nothing);
+      if (!is_aggregate_call(input) && !is_outer_column(input)) doubt_group_value(input, Harmless::nothing);
     }
   }
 
   void doubt_group_value(Tokens value, Harmless harmless) {
     const auto varies = [&core = core_, value](const Bindings& bindings) {
-      return fmt::format("reweave_varies({})", argument_list({value}, core, bindings));
+      // An item has its own doubts, but only SQLite knows whether a name means the item or a column.
+      const bool is_item = aliased_item(value, core) && bindings.aliases.contains(value[0].key) &&
+                           has_aggregate(core.items[*aliased_item(value, core)].expression);
+      return fmt::format("reweave_varies({})", is_item ? "0" : argument_list({value}, core, bindings));
     };
     // HAVING may drop a group because of the very choice that is in doubt.
     doubt_varying("any row of a group may supply this value, and they differ", value, varies, Having::dropped,

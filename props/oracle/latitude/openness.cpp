@@ -54,12 +54,16 @@ class Witness {
 
 /// The whole query, changed so that `witness` runs whenever `doubted` does.
 std::string with_witness(const Select& query, const Select& doubted, const std::string& witness) {
-  const std::string test = fmt::format("SELECT reweave_witness() FROM ({})", witness);
+  const std::string test = fmt::format("SELECT reweave_witness() AS reweave_seen FROM ({})", witness);
   if (doubted.use == Select::Use::result) return fmt::format("{} {}", text_of(query.with), test);
   const bool in_limit = doubted.whole.data() >= std::to_address(query.unlimited.end());
+  // Side by side, neither sees the other's names.
   // The OFFSET keeps SQLite from merging the test into the enclosing query, which might then skip it.
-  return replaced(in_limit ? query.whole : query.unlimited, doubted.body,
-                  fmt::format("SELECT * FROM ({}) WHERE ({}) LIMIT -1 OFFSET 0", text_of(doubted.body), test));
+  return replaced(
+      in_limit ? query.whole : query.unlimited, doubted.body,
+      fmt::format(
+          "SELECT reweave_body.* FROM ({}) CROSS JOIN ({}) AS reweave_body WHERE reweave_seen LIMIT -1 OFFSET 0", test,
+          text_of(doubted.body)));
 }
 
 std::optional<Inconclusive> find_volatile_value(Tokens tokens) {

@@ -157,6 +157,7 @@ TEST(Oracle, AScalarSubqueryIsOpenOnlyForOuterRowsThatGiveItSeveral) {
   const std::string sql = "SELECT (SELECT v FROM t WHERE k = o.k) FROM t AS o WHERE o.v = ";
   EXPECT_THAT(judge(sql + "'b'", "('c')"), open_at("SELECT v FROM t WHERE k = o.k"));
   EXPECT_THAT(judge(sql + "'a'", "('c')"), wrong());
+  EXPECT_THAT(judge("SELECT (SELECT k UNION SELECT 1) FROM t", ""), open_at("SELECT k UNION SELECT 1"));
 }
 
 TEST(Oracle, AWindowIsOpenOnlyIfItsTiesCanBeToldApart) {
@@ -170,6 +171,7 @@ TEST(Oracle, AWindowIsOpenOnlyIfItsTiesCanBeToldApart) {
 TEST(Oracle, ABareColumnIsOpenOnlyIfItVariesInAGroup) {
   EXPECT_THAT(judge("SELECT v, count(*) FROM t GROUP BY k", ""), open_at(": v"));
   EXPECT_THAT(judge("SELECT k FROM t GROUP BY k HAVING v = 'c'", "(2), (2)"), open_at(": v"));
+  EXPECT_THAT(judge("SELECT count(*) AS v FROM t GROUP BY k HAVING v > 'b'", ""), open_at(": v"));
   EXPECT_THAT(judge("SELECT k, count(*) FROM t GROUP BY v", ""), wrong());
   EXPECT_THAT(judge("SELECT k / 2 + count(*) AS n FROM t GROUP BY k / 2 HAVING n > 0", ""), wrong());
 }
@@ -188,15 +190,20 @@ TEST(Oracle, GivesNoAnswerAfterAnOverflowOrPastALimit) {
   EXPECT_TRUE(Oracle(sample_database(), "SELECT sum(a.k) FROM t a, t, t, t, t, t", {.steps = 2000}).unanswered());
 }
 
-TEST(Oracle, IsNotMisledByRowsThatSqliteLosesInAnAutomaticIndex) {
+TEST(Oracle, IsNotMisledBySqlitesOwnIndexBugs) {
   const Connection connection = Connection::from_script(R"(
     CREATE TABLE t (c TEXT);
     CREATE TABLE u (w TEXT COLLATE RTRIM);
     INSERT INTO t VALUES ('B ');
     INSERT INTO u VALUES ('B');
+    CREATE TABLE n (k INTEGER);
+    CREATE INDEX descending ON n (k DESC);
+    INSERT INTO n VALUES (1), (NULL);
   )");
   Oracle oracle(connection, "SELECT c FROM t JOIN u ON u.w = t.c");
   EXPECT_TRUE(std::holds_alternative<Match>(oracle.compare(std::vector<Row>{{"B "}})));
+  Oracle not_in(connection, "SELECT 5 NOT IN (SELECT k FROM n)");
+  EXPECT_TRUE(std::holds_alternative<Match>(not_in.compare(std::vector<Row>{Row(1)})));
 }
 
 TEST(Oracle, RefusesAnythingButOneQuery) {
