@@ -15,7 +15,8 @@ inline constexpr std::size_t max_sql_depth = 500;
 inline constexpr std::size_t subquery_depth = 4;
 
 /// Logical operators above one another. Each table of a join, subquery, window, INTERSECT and EXCEPT adds one or two.
-inline constexpr std::size_t max_plan_height = 600;
+/// The planner takes about 7 KB of stack for each, and more under a sanitizer.
+inline constexpr std::size_t max_plan_height = 250;
 
 /// Both count after views, WITH tables, aliases and stars have been expanded.
 inline constexpr std::size_t max_terms = 1'000'000;

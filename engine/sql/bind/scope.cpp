@@ -1,6 +1,7 @@
 #include "engine/sql/bind/scope.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/data/collation.h"
 
@@ -42,6 +43,15 @@ void Scope::add(Source source) {
   for (const SourceColumn& column : source.columns) for_each_leaf(column.operand.value, claim);
   if (source.rowid) claim(source.rowid->operand.value);
   sources_.push_back(std::move(source));
+}
+
+void Scope::rewrite_columns(const std::function<void(Expr&)>& rewrite) {
+  source_by_id_.clear();
+  for (Source& source : std::exchange(sources_, {})) {
+    for (SourceColumn& column : source.columns) rewrite(column.operand.value);
+    if (source.rowid) rewrite(source.rowid->operand.value);
+    add(std::move(source));
+  }
 }
 
 std::optional<std::size_t> Scope::source_of(ColumnId id) const {

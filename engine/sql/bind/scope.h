@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/sql/bind/context.h"
@@ -50,6 +51,11 @@ class Scope {
   /// The position of the source that `id` comes from, if it comes from this FROM clause.
   std::optional<std::size_t> source_of(ColumnId id) const;
 
+  const std::map<ColumnId, std::size_t>& source_by_id() const { return source_by_id_; }
+
+  /// Lets `rewrite` change the value of every column.
+  void rewrite_columns(const std::function<void(Expr&)>& rewrite);
+
   /// Throws `bad_sql` if the name is ambiguous.
   std::optional<SourceColumn> find(const syntax::ColumnName& name, std::size_t offset) const;
 
@@ -68,7 +74,7 @@ class Scope {
   bool is_merged_later(std::size_t position, std::string_view column) const;
 
   std::vector<Source> sources_;
-  std::unordered_map<ColumnId, std::size_t> source_by_id_;
+  std::map<ColumnId, std::size_t> source_by_id_;
 };
 
 }  // namespace reweave::engine::binder

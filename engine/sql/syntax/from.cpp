@@ -100,6 +100,7 @@ TableName Parser::table_name() {
 void Parser::schema_name() {
   const Name schema = tokens_.expect_name("a database name");
   if (same_name(schema.text, "dbo")) reject(schema.offset, "the schema dbo is T-SQL; write the table's name alone");
+  if (same_name(schema.text, "temp")) refuse(schema.offset, "naming the database temp");
   if (!same_name(schema.text, "main")) reject(schema.offset, "no such database: {}", schema.text);
   tokens_.expect(".");
 }

@@ -155,5 +155,3 @@ SELECT lag(i, id) OVER () FROM t;
 SELECT 1 LIMIT (SELECT count(*) FROM t);
 -- unsupported | unrunnable | in view unrunnable: the function sqrt()
 SELECT * FROM unrunnable;
--- unsupported | u ON | both sides of an outer join
-SELECT 1 FROM t LEFT JOIN u ON EXISTS (SELECT 1 FROM k WHERE k.i = t.i AND k.i > u.i);

@@ -1,9 +1,9 @@
 #include "engine/sql/bind/from/from.h"
 
 #include <algorithm>
-#include <map>
 
 #include "engine/sql/bind/clauses/values.h"
+#include "engine/sql/bind/from/outer_join.h"
 #include "engine/sql/bind/scalar/expression.h"
 
 namespace reweave::engine::binder {
@@ -39,12 +39,6 @@ std::vector<std::string> shared_columns(const syntax::FromItem& item, const Sour
   return shared;
 }
 
-/// A join's ON or USING clause.
-struct JoinCondition {
-  Expr predicate;
-  Steps subqueries;
-};
-
 JoinCondition bind_join_condition(const syntax::FromItem& item, std::size_t position, Block& block) {
   JoinCondition condition;
   const InClause clause(block, {"ON", &condition.subqueries});
@@ -69,52 +63,37 @@ bool reads_later_source(JoinCondition& condition, std::size_t position, const Sc
   return found;
 }
 
-/// An outer join's condition cannot be applied above it, so each of its subqueries joins the side that it reads.
-void join_subqueries_to_sides(Steps subqueries, logical::Node& left, logical::Node& right, std::size_t position,
-                              const Scope& scope, std::size_t offset) {
-  Steps left_steps;
-  Steps right_steps;
-  std::map<ColumnId, std::size_t> source_of_added;
-  for (Steps::Step& step : subqueries.steps()) {
-    bool reads_left = false;
-    bool reads_right = false;
-    for_each_expr(step.node, [&](const Expr& expr) {
-      for (const ColumnId id : columns_read(expr)) {
-        const auto source = source_of_added.contains(id) ? source_of_added[id] : scope.source_of(id);
-        if (source) (*source == position ? reads_right : reads_left) = true;
-      }
-    });
-    if (reads_left && reads_right) refuse(offset, "a subquery that reads both sides of an outer join in its ON clause");
-    for (const ColumnId id : step.adds) source_of_added[id] = reads_left ? 0 : position;
-    (reads_left ? left_steps : right_steps).add(std::move(step), offset);
-  }
-  left_steps.apply_to(left);
-  right_steps.apply_to(right);
-}
-
 /// Joins the source at `position` to `rows`. A condition that must wait for later sources goes to `postponed`.
 void join_source(logical::Node& rows, logical::Node right, const syntax::FromItem& item, std::size_t position,
                  Block& block, Steps& postponed) {
-  logical::Join join{logical_kind(item.join)};
-  const bool is_inner = join.kind == logical::JoinKind::inner;
-  Steps above;
-  if (item.on || !block.scope.sources()[position].shared.empty()) {
-    JoinCondition condition = bind_join_condition(item, position, block);
-    const bool waits = reads_later_source(condition, position, block.scope);
-    if (waits && (!is_inner || block.scope.has_right_join())) {
-      reject(item.on->offset, "this ON clause reads a table to its right");
-    }
-    if (is_inner && (waits || condition.subqueries.size() > 0)) {
-      condition.subqueries.add_filter(condition.predicate, item.offset);
-      (waits ? postponed : above).append(std::move(condition.subqueries), item.offset);
-    } else {
-      join.condition = condition.predicate;
-      join_subqueries_to_sides(std::move(condition.subqueries), rows, right, position, block.scope, item.offset);
-    }
+  const logical::JoinKind kind = logical_kind(item.join);
+  JoinCondition condition = bind_join_condition(item, position, block);
+  const bool waits = reads_later_source(condition, position, block.scope);
+  if (waits && (kind != logical::JoinKind::inner || block.scope.has_right_join())) {
+    reject(item.on->offset, "this ON clause reads a table to its right");
   }
-  rows = logical::make_node(std::move(join), std::move(rows), std::move(right));
-  above.apply_to(rows);
-  check_height(rows, item.offset);
+  if (kind != logical::JoinKind::inner) {
+    JoinedRows joined =
+        build_outer_join({kind, std::move(rows), std::move(right), std::move(condition), position, item.offset},
+                         block.scope, block.context());
+    rows = std::move(joined.node);
+    if (joined.renamed.empty()) return;
+    const ExprVisitor rename = [&](Expr& expr) {
+      expr = remap_columns(expr, [&](ColumnId id) { return joined.renamed.contains(id) ? joined.renamed[id] : id; });
+    };
+    block.scope.rewrite_columns(rename);
+    postponed.for_each_expr(rename);
+  } else if (waits || condition.subqueries.size() > 0) {
+    rows = logical::make_node(logical::Join{}, std::move(rows), std::move(right));
+    condition.subqueries.add_filter(condition.predicate, item.offset);
+    if (waits) {
+      postponed.append(std::move(condition.subqueries), item.offset);
+    } else {
+      condition.subqueries.apply_to(rows);
+    }
+  } else {
+    rows = logical::make_node(logical::Join{kind, condition.predicate}, std::move(rows), std::move(right));
+  }
 }
 
 }  // namespace
@@ -136,6 +115,7 @@ logical::Node bind_from(std::span<const syntax::FromItem> items, ColumnsNeeded n
   Steps postponed;
   for (std::size_t position = 1; position < items.size(); ++position) {
     join_source(inputs.front(), std::move(inputs[position]), items[position], position, block, postponed);
+    check_height(inputs.front(), items[position].offset);
   }
   postponed.apply_to(inputs.front());
   return std::move(inputs.front());

@@ -42,6 +42,13 @@ SELECT id, v FROM t LEFT JOIN u ON u.v = (SELECT max(v) FROM u AS m WHERE m.i = 
 SELECT id, v FROM t LEFT JOIN u ON t.i = u.i AND u.i IN (SELECT i FROM k);
 SELECT id, v FROM t FULL JOIN u ON t.i = u.i AND EXISTS (SELECT 1 FROM k WHERE k.i = t.i) AND v > (SELECT 200);
 SELECT id, v FROM t JOIN u ON EXISTS (SELECT 1 FROM k WHERE k.i = t.i AND k.i > u.i);
+SELECT id, v FROM t LEFT JOIN u ON EXISTS (SELECT 1 FROM k WHERE k.i = t.i AND k.i > u.i);
+SELECT id, u.* FROM t LEFT JOIN u ON u.i = t.i AND NOT EXISTS (SELECT 1 FROM u AS m WHERE m.i = t.i AND m.v > u.v);
+SELECT t.rowid, v FROM t RIGHT JOIN u ON u.i IN (SELECT i FROM k WHERE k.i <= t.i);
+SELECT id, v, x FROM t FULL JOIN u ON t.i + u.i IN (SELECT i FROM k) AND v > 100 LEFT JOIN k ON k.i = u.i;
+SELECT id, v, x FROM t JOIN k ON k.i = u.i OR u.i IS NULL LEFT JOIN u ON t.i + u.i IN (SELECT i FROM k);
+SELECT a.s, count(b.s) FROM u a FULL JOIN (SELECT s, i FROM u) b ON (SELECT a.i + b.i) = 4 GROUP BY a.s;
+SELECT x, (SELECT count(v) FROM t LEFT JOIN u ON (SELECT t.i + u.i) = k.i) FROM k;
 
 SELECT u.rowid, t.rowid FROM u JOIN t ON u.rowid = t.oid;
 SELECT rowid, x FROM u JOIN k USING (i);
