@@ -158,7 +158,7 @@ class Shrinker {
     if (best_.plan.empty()) return fail_to_plan(subject, settings, recipe);
 
     const Planned planned = is_given ? subject.load_plan(settings, best_.plan) : subject.plan(settings, recipe);
-    if (planned.prepared.plan().node_count > operators_ && !is_new_query) return std::nullopt;
+    if (planned.prepared.plan().node_count > operators_) return std::nullopt;
     start_trace_ = [&] { return subject.start_trace(planned); };
     return find_failure(subject, planned);
   } catch (const SqliteError&) {

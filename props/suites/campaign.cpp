@@ -107,7 +107,8 @@ class Campaign {
     };
     SuiteRunner runner({.proceed = proceed_with_case,
                         .is_wanted = [this](const std::string& signature) { return claim(signature); },
-                        .shrink = {.proceed = keep_shrinking}});
+                        .shrink = {.proceed = keep_shrinking},
+                        .settings = options_.settings});
     for (std::uint64_t index = next_case_++; proceed() && index < options_.cases.value_or(index + 1);
          index = next_case_++) {
       const std::uint64_t seed = options_.seed + index;

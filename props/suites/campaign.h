@@ -13,6 +13,8 @@ namespace reweave::props {
 
 struct CampaignOptions {
   std::vector<const Suite*> suites;
+  /// Each is `name=value`, and overrides what was generated.
+  std::vector<std::string> settings;
   /// Case `i` has the seed `seed + i`, which alone decides its suite among `suites` and its stream.
   std::uint64_t seed = 1;
   /// It ends at the first of these.

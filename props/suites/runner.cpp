@@ -63,7 +63,12 @@ Harness& SuiteRunner::harness_for(Emphasis emphasis) {
 }
 
 std::optional<Finding> SuiteRunner::check(const QueryProperty& property, const Stream& stream) {
-  const Report report = harness_for(property.emphasis).check_bytes(stream, property.focus);
+  Choices choices(stream);
+  const std::uint64_t seed = choices.seed();
+  Case generated = generate_case(choices, generate_options(property.focus));
+  generated.settings.insert(generated.settings.end(), options_.settings.begin(), options_.settings.end());
+  Subject subject(std::move(generated));
+  const Report report = harness_for(property.emphasis).check(subject, choices, seed);
   ++summary_.queries;
   summary_.tally += report.tally;
   if (report.verdict == Verdict::inconclusive) {

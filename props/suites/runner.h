@@ -42,6 +42,8 @@ struct RunnerOptions {
   /// Asked once for each failure, with its signature. One that is not wanted is only counted.
   std::function<bool(const std::string&)> is_wanted = [](const std::string&) { return true; };
   ShrinkOptions shrink;
+  /// Each is `name=value`, and overrides what was generated.
+  std::vector<std::string> settings;
 };
 
 /// Runs the cases of any suite, for one thread at a time.

@@ -7,6 +7,7 @@
 
 #include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/query_options.h"
 #include "cli/frame/crash_watch.h"
 #include "cli/frame/duration.h"
 #include "cli/frame/interrupt.h"
@@ -39,11 +40,11 @@ class PropsCommand final : public Command {
     return {"props",
             "Run the property suites on generated tables, queries, plans and schedules",
             {"reweave props", "reweave props --time 10m --jobs 8", "reweave props joins faults --cases 500 --seed 7",
-             "reweave props --list"}};
+             "reweave props exchanges --set exchange_spill=off", "reweave props --list"}};
   }
 
   std::vector<Option> options() override {
-    return {
+    std::vector<Option> options{
         {"SUITE", "", &suite_names_, "The suites to run; all of them if none is named"},
         {"--list", "", &list_, "List the suites"},
         {.names = "--cases",
@@ -64,6 +65,8 @@ class PropsCommand final : public Command {
         {"--counts", "", &counts_, "Show how often each plan shape and probe was reached"},
         {"--json", "", &json_,
          "A JSON object for each failure, and then one of totals: verdict, cases, schedules, failure"}};
+    settings_.add_to(options);
+    return options;
   }
 
   ExitStatus run() override {
@@ -72,6 +75,8 @@ class PropsCommand final : public Command {
       for (const props::Suite& suite : props::all_suites()) campaign_.suites.push_back(&suite);
     }
     if (list_) return list_suites();
+    settings_.applied_to({});  // Refuses a bad setting now, rather than in every case.
+    campaign_.settings = settings_.assignments();
 
     constexpr std::uint32_t most_jobs = 1024;
     if (jobs_ > most_jobs) throw std::invalid_argument(fmt::format("--jobs is at most {}", most_jobs));
@@ -133,7 +138,9 @@ class PropsCommand final : public Command {
     } else {
       if (saved) print_line(printable(trace->sql));
       saved ? print_finding(*saved) : print_line(styled(found.finding.kind, Style::bad) + '\n' + lines);
-      print_line(fmt::format("search again: reweave props {} --seed {} --cases 1\n", found.suite->name, found.seed));
+      std::string again = fmt::format("reweave props {} --seed {} --cases 1", found.suite->name, found.seed);
+      for (const std::string& setting : campaign_.settings) again += " --set " + props::shell_quoted(setting);
+      print_line("search again: " + printable(again) + '\n');
     }
     flush_output();
   }
@@ -191,6 +198,7 @@ class PropsCommand final : public Command {
   }
 
   std::vector<std::string> suite_names_;
+  SettingOptions settings_;
   props::CampaignOptions campaign_;
   std::optional<std::uint32_t> jobs_;
   std::optional<std::uint64_t> seed_;

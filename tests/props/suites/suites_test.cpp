@@ -77,6 +77,15 @@ TEST(Campaign, RunsTheSameCasesWithAnyNumberOfJobs) {
   EXPECT_EQ(shared.census.shapes, alone.census.shapes);
 }
 
+TEST(Campaign, FindsTheDeadlockThatSpillingResolves) {
+  std::vector<CampaignFinding> findings;
+  run_campaign({.suites = {&suite_named("exchanges")}, .settings = {"exchange_spill=off"}, .cases = 2000},
+               {[](const Summary&) {}, [&](const CampaignFinding& found) { findings.push_back(found); }});
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].finding.kind, "deadlock");
+  EXPECT_LE(measure(*findings[0].finding.trace).table_rows, 20);
+}
+
 TEST(Census, KnowsTheEnginesProbes) {
   Census census;
   EXPECT_THAT(census.missed_probes(), testing::Contains("exchange: stall resolved"));
