@@ -97,6 +97,11 @@ std::string_view TokenStream::text_since(std::size_t start) const {
 }
 
 void TokenStream::fail(std::string_view expected) const {
+  // Pasted text often has these. To SQLite they are letters, so they glue words together.
+  for (const Token& token : std::span(tokens_).first(next_ + 1)) {
+    const std::size_t space = token.kind == TokenKind::word ? token.text.find("\xC2\xA0") : std::string_view::npos;
+    if (space != std::string_view::npos) reject(token.offset + space, "this is a no-break space; write a plain one");
+  }
   if (const auto habit = find_foreign_habit(tokens_, next_)) reject(habit->offset, "{}", habit->advice);
   reject(offset(), "expected {}, but found {}", expected, describe(peek()));
 }

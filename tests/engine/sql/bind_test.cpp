@@ -85,6 +85,7 @@ TEST(Bind, RefusesWhatIsNotOneWholeQuery) {
   using namespace std::string_view_literals;
   EXPECT_THAT([] { bound("-- nothing"); }, ThrowsMessage<Error>(HasSubstr("expected SELECT")));
   EXPECT_THAT([] { bound("SELECT 1; SELECT 2"); }, ThrowsMessage<Error>(HasSubstr("more than one statement")));
+  EXPECT_THAT([] { bound("SELECT\u00A01"); }, ThrowsMessage<Error>(HasSubstr("no-break space")));
   EXPECT_THAT([] { bound("SELECT 'open"); }, ThrowsMessage<Error>(HasSubstr("never closed")));
   EXPECT_THAT([] { bound("S\0E\0L\0"sv); }, ThrowsMessage<Error>(HasSubstr("UTF-16")));
 }
