@@ -174,6 +174,7 @@ class CheckCommand final : public Command {
     if (faults_.names_a_step()) options.threads_percent = 0;
     if (os_threads_) options.threads_percent = 100;
     options.proceed = [this](const props::Tally& tally) {
+      so_far_ = tally;
       if (progress_.is_due()) {
         progress_.show(fmt::format("query {}: plan {} of {}, {}", checked_ + 1, tally.plans, plans_,
                                    counted(tally.schedules, "schedule")));
@@ -186,11 +187,12 @@ class CheckCommand final : public Command {
   CheckResult check(engine::SqliteCatalog& catalog, const QueryText& query, props::HarnessOptions options) {
     if (query.sql.empty()) throw std::invalid_argument("--plan needs the query's SQL too, for SQLite to answer");
     options.plan = query.plan_json;
+    so_far_ = {};
     props::Harness harness(std::move(options));
     props::Subject subject(catalog, queries_.database_path(), query.sql, settings_.assignments());
     const CrashWatch crash_watch([&](std::string_view signal) {
-      report(query, result_of({.finding = harness.trace_in_flight(
-                                   make_failure(props::FailureKind::crash, std::string(signal)))}));
+      const props::Failure crash = make_failure(props::FailureKind::crash, std::string(signal));
+      report(query, result_of({.tally = so_far_, .finding = harness.trace_in_flight(crash)}));
       report_totals();
       return ExitStatus::failed;
     });
@@ -240,6 +242,8 @@ class CheckCommand final : public Command {
   std::atomic<bool> interrupted_ = false;
   ProgressLine progress_;
   std::uint64_t checked_ = 0;
+  /// Of the query under way.
+  props::Tally so_far_;
   CheckResult total_;
 };
 

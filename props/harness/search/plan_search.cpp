@@ -21,11 +21,6 @@ std::uint64_t take_share(std::uint64_t runs, unsigned percent, std::uint64_t& ow
   return share;
 }
 
-std::optional<std::uint64_t> step_of_strike(const sim::Schedule& schedule) {
-  const auto mark = std::ranges::find(schedule.events, std::string_view(fault_label), &sim::Event::label);
-  return mark == schedule.events.end() ? std::nullopt : std::optional<std::uint64_t>(mark->step);
-}
-
 }  // namespace
 
 PlanSearch::PlanSearch(Workshop& workshop, Subject& subject, const Planned& planned, std::uint64_t seed, Report& report)
@@ -97,15 +92,16 @@ bool PlanSearch::note(CheckedRun run) {
   return failing_.has_value();
 }
 
-void PlanSearch::simulate(sim::Strategy& strategy, const std::optional<Fault>& fault) {
+bool PlanSearch::simulate(sim::Strategy& strategy, const std::optional<Fault>& fault) {
   fault_ = fault;
   const bool twice = take_share(1, options_.repeat_percent, workshop_.owed_repeats) > 0;
   CheckedRun run = twice ? trial_->simulate_twice(strategy, fault) : trial_->simulate(strategy, fault);
   if (twice) ++report_.tally.repeated;
   report_.tally.steps += run.length;
   if (options_.on_run) options_.on_run(planned_, run.outcome);
-  strike_step_ = run.struck ? step_of_strike(run.outcome.schedule) : std::nullopt;
+  const bool struck = run.struck;
   note(std::move(run));
+  return struck;
 }
 
 void PlanSearch::search_simulated(std::uint64_t schedules) {
@@ -120,16 +116,26 @@ void PlanSearch::sweep(std::uint64_t schedules, const std::vector<FaultKind>& ki
   for (std::uint64_t schedule = 0; schedule < schedules && may_proceed(); ++schedule) {
     const std::uint64_t seed = next_random(random_);
     simulate(*sim::make_strategy("random", seed), std::nullopt);
-    for (const FaultKind kind : kinds) sweep_steps(kind, seed);
+    for (const FaultKind kind : trial_->possible_faults()) {
+      if (std::ranges::count(kinds, kind) > 0) sweep_kind(kind, seed);
+    }
   }
 }
 
-void PlanSearch::sweep_steps(FaultKind kind, std::uint64_t schedule_seed) {
-  // One seed gives one schedule up to the fault. Steps at which the fault has no chance to strike are passed over.
-  for (std::uint64_t step = 0; may_proceed();) {
-    simulate(*sim::make_strategy("random", schedule_seed), Fault{kind, FromStep{step}});
-    if (!strike_step_) return;
-    step = kind == FaultKind::cancel ? step + 1 : std::max(step + 1, *strike_step_ + 2);
+void PlanSearch::sweep_kind(FaultKind kind, std::uint64_t schedule_seed) {
+  // One seed gives one schedule, up to the fault.
+  const auto strikes = [&](const Fault& fault) {
+    return may_proceed() && simulate(*sim::make_strategy("random", schedule_seed), fault);
+  };
+  if (kind == FaultKind::cancel) {
+    for (std::uint64_t step = 0; strikes({kind, FromStep{step}});) ++step;
+    return;
+  }
+  // A step may hold many chances, or none.
+  for (engine::BranchId branch = 0; branch < planned_.prepared.branches().size(); ++branch) {
+    for (std::uint32_t worker = 0; worker < planned_.prepared.tasks_of(branch).size; ++worker) {
+      for (std::uint64_t chance = 0; strikes({kind, AtChance{{branch, worker}, chance}});) ++chance;
+    }
   }
 }
 

@@ -46,10 +46,11 @@ class PlanSearch {
   std::optional<Fault> next_fault();
   /// Takes in a run. True if it failed, and so is kept.
   bool note(CheckedRun run);
-  void simulate(sim::Strategy& strategy, const std::optional<Fault>& fault);
+  /// True if the fault struck.
+  bool simulate(sim::Strategy& strategy, const std::optional<Fault>& fault);
   void search_simulated(std::uint64_t schedules);
   void sweep(std::uint64_t schedules, const std::vector<FaultKind>& kinds);
-  void sweep_steps(FaultKind kind, std::uint64_t schedule_seed);
+  void sweep_kind(FaultKind kind, std::uint64_t schedule_seed);
   void search_on_threads(std::uint64_t schedules);
   void run_on_threads(std::uint64_t count);
   void reproduce_simulated();
@@ -67,9 +68,8 @@ class PlanSearch {
   std::uint64_t work_ = 0;
   /// Of the last run without a fault.
   std::uint64_t length_ = 0;
-  /// The fault of the latest run and, if that was simulated and it struck, its step.
+  /// Of the latest run.
   std::optional<Fault> fault_;
-  std::optional<std::uint64_t> strike_step_;
   std::optional<CheckedRun> failing_;
   /// Stands for `failing_` where that ran on OS threads, and so cannot be run again.
   std::optional<Trace> unrepeatable_;
