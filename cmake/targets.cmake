@@ -12,7 +12,7 @@ function(reweave_add_folders target folders)
   foreach(folder IN LISTS folders)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
     if(NOT sources)
-      set(sources ${PROJECT_SOURCE_DIR}/cmake/empty.cpp)
+      message(FATAL_ERROR "${target}: there is no .cpp file below ${folder}")
     endif()
     target_sources(${target} PRIVATE ${sources})
     foreach(source IN LISTS sources)
@@ -32,6 +32,8 @@ function(reweave_add_folders target folders)
             -Wno-missing-field-initializers
             # g++ 12 raises these falsely inside libstdc++, and takes constructor parameters for shadows.
             "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-shadow;-Wno-subobject-linkage>"
+            # clang reports libstdc++ 12's own use of get_temporary_buffer, in every stable sort.
+            $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
             # Results must not depend on whether the compiler fuses a multiply and an add.
             -ffp-contract=off
             $<$<BOOL:${REWEAVE_WERROR}>:-Werror>)

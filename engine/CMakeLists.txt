@@ -1,12 +1,13 @@
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 reweave_library(data FOLDERS data PUBLIC Boost::headers fmt::fmt)
 target_include_directories(reweave_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(reweave_data SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 reweave_library(expr FOLDERS expr PUBLIC reweave::data)
 reweave_library(storage FOLDERS storage PUBLIC reweave::expr)
 reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -19,8 +20,12 @@ reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
 # g++ 12 raises this falsely wherever a boost::container::small_vector is moved.
 target_compile_options(reweave_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
-reweave_library(showplan FOLDERS showplan PUBLIC reweave::execution PRIVATE pugixml::pugixml)
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
+
+if(REWEAVE_TOOLS)
+  find_package(pugixml REQUIRED)
+  reweave_library(showplan FOLDERS showplan PUBLIC reweave::execution PRIVATE pugixml::pugixml)
+endif()
 
 # At -O2, g++ vectorises only loops whose length it knows.
 foreach(target reweave_expr reweave_storage reweave_operators)

@@ -16,7 +16,8 @@ using namespace reweave::fuzz;
 Worker& worker() {
   // Never destroyed, since handlers use it to the end.
   static auto* const only =
-      new Worker(REWEAVE_FUZZ_TARGET, REWEAVE_FUZZ_TARGET_NAME, REWEAVE_FUZZ_BUILD,
+      new Worker(REWEAVE_FUZZ_TARGET,
+                 {REWEAVE_FUZZ_TARGET_NAME, REWEAVE_FUZZ_BUILD, std::filesystem::read_symlink("/proc/self/exe")},
                  [](std::uint64_t feature) { feature_counters[feature % sizeof feature_counters] = 1; });
   return *only;
 }
@@ -33,6 +34,7 @@ std::size_t mutate_into(std::span<std::uint8_t> out, Input input, Input other, u
 }  // namespace
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  worker().shrink_if_ordered();
   watch_for_crashes(worker());
   return 0;
 }

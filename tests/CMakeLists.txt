@@ -14,22 +14,6 @@ endfunction()
 
 reweave_tests(sim FOLDERS sim LINK reweave::sim)
 
-# A project of its own builds against an install, as a user's would.
-set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-if(REWEAVE_SANITIZE)
-  set(sanitizer_flag -fsanitize=${REWEAVE_SANITIZE})
-endif()
-add_test(NAME Install.Sim COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix} --component sim)
-add_test(
-  NAME Install.QueueExample
-  COMMAND
-    ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOURCE_DIR}/examples/queue ${CMAKE_CURRENT_BINARY_DIR}/queue_example
-    --build-generator ${CMAKE_GENERATOR} --build-options -DCMAKE_PREFIX_PATH=${prefix}
-    -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_CXX_FLAGS=${sanitizer_flag}
-    --test-command queue_check)
-set_tests_properties(Install.Sim PROPERTIES FIXTURES_SETUP installed_sim)
-set_tests_properties(Install.QueueExample PROPERTIES FIXTURES_REQUIRED installed_sim)
-
 reweave_tests(data FOLDERS engine/data LINK reweave::data)
 
 find_package(SQLite3 REQUIRED)
@@ -45,7 +29,7 @@ reweave_tests(dialect FOLDERS engine/dialect props/slt LINK reweave::slt)
 
 reweave_tests(planner FOLDERS engine/plan engine/planner LINK reweave::planner reweave::sql reweave::import)
 
-reweave_tests(execution FOLDERS engine/parallel engine/run LINK reweave::execution reweave::sim)
+reweave_tests(execution FOLDERS engine/run LINK reweave::execution reweave::sim)
 
 reweave_tests(reference FOLDERS props/choice props/generate props/oracle LINK reweave::reference)
 
@@ -65,3 +49,6 @@ reweave_library(sample_traces FOLDERS browser/samples PUBLIC reweave::harness)
 reweave_program(write_samples FOLDERS browser/writer LINK reweave::sample_traces reweave::showplan)
 target_compile_options(write_samples PRIVATE -O0)
 reweave_tests(view FOLDERS cli/view engine/showplan LINK reweave::view reweave::sample_traces pugixml::pugixml)
+include(install/tests.cmake)
+
+add_test(NAME Mutants.AllApply COMMAND ${PROJECT_SOURCE_DIR}/dev mutants --check)

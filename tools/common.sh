@@ -52,11 +52,14 @@ configure() {
   fi
 }
 
-# build PRESET [TARGET...]
-build() {
+# build PRESET [TARGET...]. Two at once take turns.
+build() (
+  mkdir -p "$root/build"
+  exec 9>"$root/build/$1.lock"
+  flock 9
   configure "$1"
   ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2 </dev/null
-}
+)
 
 # cpp_sources [FOLDER...]: the project's C++ files, relative to the root and ended by NULs.
 cpp_sources() {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/parallel/costs.h"
+#include "engine/parallel/exception.h"
 
 namespace reweave::engine {
 
@@ -35,9 +36,9 @@ void Crew::launch(Monitor::Lock& lock, TaskId task) {
   lock.unlock();
   try {
     if (!reuses) reservation_.start(fresh, [this, task, fresh] { work(fresh, task); });
-  } catch (const std::exception& refusal) {
+  } catch (const std::exception&) {
     lock.lock();
-    monitor_.fail(Error(ErrorKind::out_of_memory, std::string("cannot start a worker thread: ") + refusal.what()));
+    monitor_.fail(current_exception_as_error());
     end_task(task);
     throw Error(*monitor_.error());
   }

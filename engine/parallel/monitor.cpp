@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <new>
 #include <utility>
+
+#include "engine/parallel/exception.h"
 
 namespace reweave::engine {
 namespace {
@@ -97,7 +100,12 @@ void Monitor::throw_if_interrupted(BranchId branch) const {
 
 void Monitor::leave_runnable(Task& task, TaskState state) {
   task.state = state;
-  if (--runnable_ == 0) handle_stall();
+  if (--runnable_ > 0) return;
+  try {
+    handle_stall();
+  } catch (const std::bad_alloc&) {
+    fail(current_exception_as_error());
+  }
 }
 
 void Monitor::handle_stall() {

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "engine/data/error.h"
 
@@ -26,8 +28,10 @@ class TemporaryFile final : public SpillFile {
     std::error_code error;
     const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
     if (error) throw_io_error("create", error);
-    descriptor_ = ::open(folder.c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    std::string name = folder / "reweave-XXXXXX";
+    descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
     if (descriptor_ < 0) throw_io_error("create", last_system_error());
+    ::unlink(name.c_str());
   }
 
   TemporaryFile(const TemporaryFile&) = delete;

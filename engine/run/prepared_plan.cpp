@@ -13,6 +13,23 @@ bool needs_memory_grant(const PlanNode* node) {
          std::holds_alternative<HashAggregate>(operation) || std::holds_alternative<Window>(operation);
 }
 
+/// The rows in a packet at which every lane, when full, and every packet being filled fit a quarter of the memory
+/// limit.
+std::uint64_t affordable_packet_rows(const PreparedPlan& prepared) {
+  // Below this, the fixed cost of a packet outweighs its rows.
+  constexpr std::uint64_t fewest_rows = 64;
+  double bytes_for_each_row = 1;
+  for (BranchId branch = 1; branch < prepared.branches().size(); ++branch) {
+    const ExchangeShape& shape = prepared.exchange_of(branch);
+    const double packets = (shape.lane_packets + 1.0) * shape.producers.size * shape.consumers.size;
+    for (const OutputColumn& column : prepared.node(shape.node).columns) {
+      bytes_for_each_row += packets * static_cast<double>(element_size(column.type));
+    }
+  }
+  const double rows = static_cast<double>(prepared.settings().memory_limit) / 4 / bytes_for_each_row;
+  return std::max(static_cast<std::uint64_t>(rows), fewest_rows);
+}
+
 }  // namespace
 
 PreparedPlan::PreparedPlan(std::shared_ptr<const Plan> plan, Settings settings)
@@ -27,6 +44,8 @@ PreparedPlan::PreparedPlan(std::shared_ptr<const Plan> plan, Settings settings)
     exchanges_.push_back(shape_exchange_of(branch));
     task_count_ += tasks_of(branch).size;
   }
+  settings_.packet_rows =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(settings_.packet_rows, affordable_packet_rows(*this)));
   const auto takers = static_cast<std::uint64_t>(std::ranges::count_if(nodes_, needs_memory_grant));
   operator_grant_ = (settings_.memory_limit - overflow_grant()) / std::max<std::uint64_t>(takers, 1);
 }

@@ -1,27 +1,12 @@
 #include "engine/run/query_context.h"
 
 #include <algorithm>
-#include <new>
 
+#include "engine/parallel/exception.h"
 #include "engine/parallel/producer.h"
 #include "engine/run/task_context.h"
 
 namespace reweave::engine {
-namespace {
-
-Error current_exception_as_error() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return {ErrorKind::out_of_memory, "out of memory; a lower memory_limit makes the query spill sooner"};
-  } catch (const std::exception& unexpected) {
-    return {ErrorKind::internal, std::string("internal error: ") + unexpected.what()};
-  }
-}
-
-}  // namespace
 
 QueryContext::QueryContext(const PreparedPlan& prepared, std::unique_ptr<Reservation> reservation,
                            Environment& environment, Observer* observer)

@@ -112,7 +112,8 @@ void TaskContext::charge(std::uint64_t rows) {
 }
 
 void TaskContext::report_build(NodeId join, std::shared_ptr<const Bitmap> bitmap) {
-  if (!std::get<HashJoin>(query_.prepared().node(join).operation).builds_bitmap) return;
+  // A worker that closes without building has none, and must not allocate on its way out.
+  if (!bitmap) return;
   if (SharedBitmap* shared = query_.shared_bitmap(join)) shared->contribute(task_.worker, bitmap);
   state_of(join).bitmap = std::move(bitmap);
 }

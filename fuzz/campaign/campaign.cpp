@@ -54,19 +54,16 @@ class Campaign {
   }
 
   void run() {
-    for (Seconds next_report{}; !stopping_ || !jobs_.empty(); std::this_thread::sleep_for(20ms)) {
-      stopping_ = stopping_ || elapsed() >= options_.time || listener_.should_stop() || !findings_.has_reserve();
-      note_new_findings();
-      tend_jobs();
+    for (Seconds next_report{}; tend_jobs(); std::this_thread::sleep_for(20ms)) {
       if (elapsed() < next_report) continue;
       report_progress();
       next_report = elapsed() + 1s;
     }
-    note_new_findings();
     report_progress();
-    if (!findings_.has_reserve())
+    if (!findings_.has_reserve()) {
       throw std::runtime_error("the disk is full; the findings so far are in " + options_.folder.string());
-    std::filesystem::remove(options_.folder / "reserve");
+    }
+    findings_.release_reserve();
   }
 
  private:
@@ -86,55 +83,73 @@ class Campaign {
     ledger_ = read_ledger(options_.folder);
     earlier_time_ = Seconds(ledger_.seconds);
     while (!ledger_.open_jobs.empty()) close_job(ledger_.open_jobs.back());
-    for (const Finding& finding : findings_.list()) known_findings_.insert(finding.id);
+    for (const Finding& finding : findings_.list()) {
+      if (finding.is_shrunk() || options_.stops_at_finding) known_findings_.insert(finding.id);
+    }
     if (!ledger_.timeline.empty()) latest_ = ledger_.timeline.back();
   }
 
+  /// One turn of the loop. Returns whether any job runs.
+  bool tend_jobs() {
+    stopping_ = stopping_ || listener_.should_stop() || !findings_.has_reserve();
+    // When the time is up, findings are still shrunk.
+    const bool may_fuzz = elapsed() < options_.time;
+    jobs_.remove_if([&](Job& job) {
+      if (stopping_ || (!may_fuzz && !job.order().shrinks)) job.stop();
+      const bool ended = job.poll();
+      if (ended) finish(job);
+      return ended;
+    });
+    note_new_findings();
+    while (!stopping_ && jobs_.size() < options_.jobs && (may_fuzz || !shrink_orders_.empty())) start_job(next_order());
+    return !jobs_.empty();
+  }
+
   void note_new_findings() {
-    for (Finding& finding : findings_.list()) {
+    for (const Finding& finding : findings_.list()) {
       if (!known_findings_.insert(finding.id).second) continue;
       listener_.on_finding(finding);
       stopping_ = stopping_ || options_.stops_at_finding;
-      // A target shrinks any other failure itself, but does not survive these.
-      if (finding.kind == "crash" || finding.kind == "data_race") crashes_to_minimise_.push_back(std::move(finding));
+      // The build that met a failure is the one that is sure to see it again.
+      const auto program = std::ranges::find(options_.programs, finding.target + "/" + finding.build, &Program::name);
+      if (program != options_.programs.end())
+        shrink_orders_.push_back({.program = *program, .length = 2min, .shrinks = finding.id});
     }
   }
 
-  void tend_jobs() {
-    for (auto job = jobs_.begin(); job != jobs_.end();) {
-      if (stopping_) job->stop();
-      if (!job->poll()) {
-        ++job;
-        continue;
-      }
-      finish(*job);
-      job = jobs_.erase(job);
+  JobOrder next_order() {
+    if (!shrink_orders_.empty()) {
+      JobOrder order = std::move(shrink_orders_.back());
+      shrink_orders_.pop_back();
+      return order;
     }
-    while (!stopping_ && jobs_.size() < options_.jobs) start_job();
-  }
-
-  void start_job() {
-    JobOrder order{
-        .program = next_program(options_.programs, ledger_.seconds_spent),
-        .campaign = options_.folder,
-        .number = ledger_.jobs_started++,
-        // Short at first, so that every build soon has a turn; then long, since each start rereads the corpus.
-        .length = std::clamp(std::min((earlier_time_ + elapsed()) / 4, options_.time / 8), Seconds(2), Seconds(900)),
-        .os_threads = options_.os_threads};
-    order.seed = props::scramble(props::scramble(options_.seed) + order.number);
-    if (!crashes_to_minimise_.empty()) {
-      order.minimises = std::move(crashes_to_minimise_.back());
-      crashes_to_minimise_.pop_back();
-      order.program =
-          *std::ranges::find(options_.programs, order.minimises->target + "/" + order.minimises->build, &Program::name);
-      order.length = 30s;
-    }
+    // Short at first, so that every build soon has a turn; then long, since each start rereads the corpus.
+    const Seconds length =
+        std::clamp(std::min((earlier_time_ + elapsed()) / 4, options_.time / 8), Seconds(2), Seconds(900));
+    const Program& program = next_program(options_.programs, ledger_.seconds_spent);
     // Charged in advance, so that jobs which start together differ, and a program that dies at once does not take every
     // turn.
-    ledger_.seconds_spent[order.program.name()] += order.length.count();
+    ledger_.seconds_spent[program.name()] += length.count();
+    return {.program = program, .length = length, .os_threads = options_.os_threads};
+  }
+
+  void start_job(JobOrder order) {
+    order.campaign = options_.folder;
+    order.number = ledger_.jobs_started++;
+    order.seed = props::scramble(props::scramble(options_.seed) + order.number);
     ledger_.open_jobs.push_back(order.number);
-    write_ledger(options_.folder, ledger_);
+    save_ledger();
     jobs_.emplace_back(std::move(order));
+  }
+
+  /// On a full disk this gives up the reserve, which leaves the jobs room to store their findings as the campaign ends.
+  void save_ledger() {
+    try {
+      write_ledger(options_.folder, ledger_);
+    } catch (const std::runtime_error&) {
+      findings_.release_reserve();
+      write_ledger(options_.folder, ledger_);
+    }
   }
 
   void finish(Job& job) {
@@ -148,7 +163,7 @@ class Campaign {
     const std::filesystem::path folder = job_folder(options_.folder, number);
     ledger_.closed += read_statistics(folder);
     std::erase(ledger_.open_jobs, number);
-    write_ledger(options_.folder, ledger_);
+    save_ledger();
     std::filesystem::remove_all(folder);
   }
 
@@ -167,7 +182,7 @@ class Campaign {
     latest_.seconds = ledger_.seconds = (earlier_time_ + elapsed()).count();
     latest_.cases = totals.cases;
     ledger_.add_sample(latest_);
-    write_ledger(options_.folder, ledger_);
+    save_ledger();
     listener_.on_progress(elapsed(), totals, latest_);
   }
 
@@ -180,7 +195,7 @@ class Campaign {
   Seconds earlier_time_{};
   Sample latest_;
   std::set<std::string> known_findings_;
-  std::vector<Finding> crashes_to_minimise_;
+  std::vector<JobOrder> shrink_orders_;
   std::list<Job> jobs_;
   bool stopping_ = false;
 };

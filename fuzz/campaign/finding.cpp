@@ -9,21 +9,22 @@
 
 namespace reweave::fuzz {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, kind, signature, message, target, build)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, id, kind, signature, message, target, build, program)
 
 std::uintmax_t Finding::size() const {
   std::error_code missing;
   return std::filesystem::file_size(trace_path(), missing);
 }
 
-Finding Findings::describe(const props::Failure& failure, std::string target, std::string build) const {
+Finding Findings::describe(const props::Failure& failure, const Program& program) const {
   const std::string id = fmt::format("{}-{:.8}", name_of(failure.kind), props::checksum_of_text(failure.signature));
   return {id,
           std::string(name_of(failure.kind)),
           failure.signature,
           failure.message,
-          std::move(target),
-          std::move(build),
+          program.target,
+          program.build,
+          std::filesystem::absolute(program.path),
           campaign_ / "findings" / id};
 }
 
@@ -64,11 +65,13 @@ void Findings::reserve_space() const {
 
 bool Findings::has_reserve() const { return std::filesystem::exists(reserve_path()); }
 
+void Findings::release_reserve() const { std::filesystem::remove(reserve_path()); }
+
 void Findings::write(const std::filesystem::path& path, std::string_view contents) const {
   try {
     props::write_file(path, contents);
   } catch (const std::runtime_error&) {
-    std::filesystem::remove(reserve_path());
+    release_reserve();
     props::write_file(path, contents);
   }
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "fuzz/campaign/programs.h"
 #include "props/trace/trace.h"
 
 namespace reweave::fuzz {
@@ -21,6 +22,8 @@ struct Finding {
   /// The fuzz target and the build that met it.
   std::string target;
   std::string build;
+  /// The path of that program, which runs an input again.
+  std::string program;
   std::filesystem::path folder;
 
   /// A process that was killed outright leaves only its input.
@@ -40,7 +43,7 @@ class Findings {
   explicit Findings(std::filesystem::path campaign) : campaign_(std::move(campaign)) {}
 
   /// Describes a failure, and stores nothing.
-  Finding describe(const props::Failure& failure, std::string target, std::string build) const;
+  Finding describe(const props::Failure& failure, const Program& program) const;
 
   /// Stores the finding and its input, unless its cause is known.
   void add(const Finding& finding, std::string_view input) const;
@@ -56,6 +59,7 @@ class Findings {
   /// Sets disk space aside, which a finding takes if the disk is full.
   void reserve_space() const;
   bool has_reserve() const;
+  void release_reserve() const;
 
  private:
   std::filesystem::path reserve_path() const { return campaign_ / "reserve"; }

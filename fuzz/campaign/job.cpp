@@ -41,13 +41,8 @@ std::vector<std::string> prepare_job(const JobOrder& order, const fs::path& fold
                                    "-handle_term=0",
                                    "-report_slow_units=1000000",
                                    "-rss_limit_mb=3000",
-                                   fmt::format("-exact_artifact_path={}", (folder / "last-input").string())};
-  if (order.minimises) {
-    // libFuzzer hands these to a shell, so they must be plain words.
-    fs::create_symlink(fs::absolute(order.program.path), folder / "target");
-    fs::copy_file(order.minimises->input_path(), folder / "input");
-    return {"/usr/bin/env", "-C", folder, "./target", "-minimize_crash=1", "-timeout=0", "-max_total_time=5", "input"};
-  }
+                                   fmt::format("-exact_artifact_path={}", (folder / last_input_name).string())};
+  if (order.shrinks) return command;
   if (!order.program.grows_corpus) {
     sample_corpus(corpus, folder / "corpus", order);
     corpus = folder / "corpus";
@@ -60,6 +55,7 @@ std::vector<std::string> environment_of(const JobOrder& order, const fs::path& f
   std::vector<std::string> variables{fmt::format("{}={}", campaign_variable, fs::absolute(order.campaign).string()),
                                      fmt::format("{}={}", job_variable, fs::absolute(folder).string())};
   if (order.os_threads) variables.push_back(fmt::format("{}=1", os_threads_variable));
+  if (order.shrinks) variables.push_back(fmt::format("{}={}", shrink_variable, *order.shrinks));
   return variables;
 }
 
@@ -81,7 +77,7 @@ Job::Job(JobOrder order)
 void Job::stop() {
   if (stopped_at_) return;
   stopped_at_ = age();
-  process_.signal(order_.minimises ? SIGKILL : SIGTERM);
+  process_.signal(SIGTERM);
 }
 
 bool Job::poll() {
@@ -95,17 +91,16 @@ bool Job::poll() {
 void Job::store_any_death(const Findings& findings) {
   const int status = *process_.poll();
   const bool stopped_as_it_began = stopped_at_ && status == 128 + SIGTERM;
-  if (status == 0 || status == crash_stored_status || stopped_as_it_began || order_.minimises) return;
+  if (status == 0 || status == crash_stored_status || stopped_as_it_began || order_.shrinks) return;
   const std::string tail = log_tail();
-  if (!fs::exists(folder_ / "last-input")) {
+  if (!fs::exists(folder_ / last_input_name)) {
     throw std::runtime_error(fmt::format("{} ended with status {}:\n{}", order_.program.path.string(), status, tail));
   }
   const std::size_t summary = tail.rfind("SUMMARY: ");
   const std::string cause = summary == std::string::npos ? fmt::format("the process ended with status {}", status)
                                                          : tail.substr(summary, tail.find('\n', summary) - summary);
-  findings.add(findings.describe(props::make_failure(props::FailureKind::crash, cause), order_.program.target,
-                                 order_.program.build),
-               props::read_file(folder_ / "last-input", props::max_trace_bytes));
+  findings.add(findings.describe(props::make_failure(props::FailureKind::crash, cause), order_.program),
+               props::read_file(folder_ / last_input_name, props::max_trace_bytes));
 }
 
 Pulse Job::pulse() const {

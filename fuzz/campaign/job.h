@@ -16,7 +16,11 @@ namespace reweave::fuzz {
 /// How a job tells a fuzz target where it runs. Without these, a target behaves as any libFuzzer target does.
 inline constexpr const char* campaign_variable = "REWEAVE_FUZZ_CAMPAIGN";
 inline constexpr const char* job_variable = "REWEAVE_FUZZ_JOB";
+inline constexpr const char* shrink_variable = "REWEAVE_FUZZ_SHRINK";
 inline constexpr const char* os_threads_variable = "REWEAVE_FUZZ_OS_THREADS";
+
+/// Where in its job's folder a target keeps the input under way.
+inline constexpr const char* last_input_name = "last-input";
 
 /// A target's exit status after a crash that it has stored as a finding.
 inline constexpr int crash_stored_status = 64;
@@ -28,8 +32,8 @@ struct JobOrder {
   std::uint64_t seed = 1;
   std::chrono::duration<double> length{};
   bool os_threads = false;
-  /// A crash to minimise, in place of fuzzing.
-  std::optional<Finding> minimises;
+  /// The id of a finding to shrink, in place of fuzzing.
+  std::optional<std::string> shrinks;
 };
 
 /// What libFuzzer last said of itself.

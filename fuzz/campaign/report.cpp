@@ -67,13 +67,10 @@ Report read_report(std::span<const std::string> folders) {
 }
 
 std::string replay_command(const Finding& finding) {
-  if (!finding.has_trace()) {
-    return fmt::format("reweave-fuzz-{} {}", finding.target, props::shell_quoted(finding.input_path().string()));
-  }
-  // Only a sanitizer sees what a sanitizer found.
+  // Only a sanitizer sees what a sanitizer found, and only the targets are built with one.
   const bool needs_sanitizer = finding.build != "fast" && (finding.kind == "crash" || finding.kind == "data_race");
-  return fmt::format("{} replay {}", needs_sanitizer ? fmt::format("./dev --{} run", finding.build) : "reweave",
-                     props::shell_quoted(finding.trace_path().string()));
+  if (finding.has_trace() && !needs_sanitizer) return "reweave replay " + props::shell_quoted(finding.trace_path());
+  return props::shell_quoted(finding.program) + " " + props::shell_quoted(finding.input_path());
 }
 
 nlohmann::ordered_json to_json_object(const Report& report) {

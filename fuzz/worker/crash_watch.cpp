@@ -9,6 +9,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 // These handlers allocate, which no handler may. They run only in a process that is about to end, and under a deadline.
@@ -31,6 +32,15 @@ void store_before_dying(props::FailureKind kind, const std::string& message) {
   pthread_sigmask(SIG_UNBLOCK, &alarm_only, nullptr);
   alarm(20);
   watched_worker->store_crash(props::make_failure(kind, message));
+}
+
+void on_uncaught_exception() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::exception& uncaught) {
+    store_before_dying(props::FailureKind::crash, fmt::format("uncaught exception: {}", uncaught.what()));
+  }
+  std::abort();
 }
 
 void on_fatal_signal(int number) {
@@ -56,6 +66,8 @@ void on_tick(int number) {
 void on_sanitizer_report(std::string_view summary) {
   fmt::print(stderr, "{}\n", summary);
   if (summary.find("data race") == std::string_view::npos) {
+    // While shrinking, nothing is watched, and the shrinker waits for a signal.
+    if (watched_worker == nullptr) std::abort();
     store_before_dying(props::FailureKind::crash, std::string(summary.substr(summary.find(' ') + 1)));
   } else if (watched_worker != nullptr) {
     static std::array<char, 512> kept{};
@@ -72,6 +84,7 @@ void watch_for_crashes(Worker& worker) {
   // Alone, a target leaves signals to libFuzzer, which then saves the input as its users expect.
   if (!worker.is_in_campaign()) return;
   for (const int number : {SIGABRT, SIGILL, SIGTRAP}) std::signal(number, on_fatal_signal);
+  std::set_terminate(on_uncaught_exception);
   std::signal(SIGTERM, [](int /*number*/) { watched_worker->request_stop(); });
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   std::signal(SIGALRM, on_tick);

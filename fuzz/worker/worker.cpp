@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <ctime>
+#include <fstream>
 
 #include "fuzz/campaign/job.h"
 #include "props/shrink/shrink.h"
@@ -16,12 +17,13 @@ std::optional<std::filesystem::path> path_in(const char* variable) {
   return path != nullptr ? std::optional<std::filesystem::path>(path) : std::nullopt;
 }
 
+props::Failure race_failure(const char* summary) { return props::make_failure(props::FailureKind::data_race, summary); }
+
 }  // namespace
 
-Worker::Worker(const Target& target, std::string target_name, std::string build_name, props::FeatureSink feedback)
+Worker::Worker(const Target& target, Program program, props::FeatureSink feedback)
     : target_(target),
-      target_name_(std::move(target_name)),
-      build_name_(std::move(build_name)),
+      program_(std::move(program)),
       feedback_(std::move(feedback)),
       job_(path_in(job_variable)),
       findings_(path_in(campaign_variable).value_or(".")) {}
@@ -44,11 +46,14 @@ props::Harness& Worker::harness_for(std::optional<std::string> plan) {
 
 bool Worker::proceed() {
   ++heartbeat_;
+  if (race_ != nullptr && !trace_of_race_ && harness_) trace_of_race_ = harness_->trace_in_flight(race_failure(race_));
   return !stop_requested_ && race_ == nullptr;
 }
 
 void Worker::run(Input input) {
   input_ = input;
+  // For a death that leaves no time for more, as when the kernel runs out of memory.
+  if (job_) std::ofstream(*job_ / last_input_name, std::ios::binary) << as_text(input);
   const std::optional<props::Report> report =
       target_.check(input, [this](auto plan) -> auto& { return harness_for(std::move(plan)); });
   if (report) {
@@ -57,11 +62,15 @@ void Worker::run(Input input) {
     statistics_.inconclusive += report->verdict == props::Verdict::inconclusive ? 1 : 0;
   }
   if (const char* summary = race_) {
-    // The sanitizer's summary tells one race from another. It reports each only once, so this process cannot shrink it.
-    store(props::make_failure(props::FailureKind::data_race, summary), report ? report->finding : std::nullopt);
+    // The sanitizer's summary tells one race from another. The scheduler ties it to a run, unless that was on OS
+    // threads.
+    store(race_failure(summary), report && report->finding ? report->finding : trace_of_race_);
     exit_with(crash_stored_status);
   }
-  if (report && report->finding) store_and_shrink(*report->finding);
+  if (report && report->finding) {
+    store(*report->finding->failure, report->finding);
+    if (!is_in_campaign()) exit_with(crash_stored_status);
+  }
   // A run that the scheduler abandons leaks its memory, so a fresh process takes over after many failures.
   constexpr std::uint64_t most_failures = 500;
   if (!proceed() || failures_ >= most_failures) exit_with(0);
@@ -69,7 +78,7 @@ void Worker::run(Input input) {
 }
 
 Finding Worker::store(const props::Failure& failure, const std::optional<props::Trace>& trace) {
-  Finding finding = findings_.describe(failure, target_name_, build_name_);
+  Finding finding = findings_.describe(failure, program_);
   if (trace) findings_.offer_trace(finding, *trace);
   findings_.add(finding, as_text(input_));
   ++failures_;
@@ -80,14 +89,18 @@ Finding Worker::store(const props::Failure& failure, const std::optional<props::
   return finding;
 }
 
-void Worker::store_and_shrink(const props::Trace& trace) {
-  const Finding finding = store(*trace.failure, trace);
-  if (!finding.is_shrunk()) {
-    const auto smaller =
-        props::shrink(trace, {.proceed = [this](const props::Trace& /*so_far*/) { return proceed(); }});
-    if (!stop_requested_) findings_.set_shrunk_trace(finding, smaller.value_or(trace));
+void Worker::shrink_if_ordered() {
+  const char* id = std::getenv(shrink_variable);
+  if (id == nullptr) return;
+  for (const Finding& finding : findings_.list()) {
+    if (finding.id != id || !finding.has_trace()) continue;
+    const props::Trace found = props::read_trace(finding.trace_path());
+    props::Trace smallest = props::shrink(found).value_or(found);
+    // The shrinker sees only that the process died, not what the sanitizer said.
+    if (found.failure->kind == props::FailureKind::crash) smallest.failure = found.failure;
+    findings_.set_shrunk_trace(finding, smallest);
   }
-  if (!is_in_campaign()) exit_with(crash_stored_status);
+  exit_with(0);
 }
 
 void Worker::store_crash(const props::Failure& failure) {

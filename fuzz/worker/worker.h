@@ -19,9 +19,12 @@ namespace reweave::fuzz {
 /// libFuzzer expects of a target.
 class Worker {
  public:
-  Worker(const Target& target, std::string target_name, std::string build_name, props::FeatureSink feedback);
+  Worker(const Target& target, Program program, props::FeatureSink feedback);
 
   bool is_in_campaign() const { return job_.has_value(); }
+
+  /// If the campaign started this process to shrink a finding, does that and ends the process.
+  void shrink_if_ordered();
 
   void run(Input input);
 
@@ -43,18 +46,17 @@ class Worker {
   props::Harness& harness_for(std::optional<std::string> plan);
   bool proceed();
   Finding store(const props::Failure& failure, const std::optional<props::Trace>& trace);
-  void store_and_shrink(const props::Trace& trace);
   void save_statistics();
   [[noreturn]] void exit_with(int status);
 
   const Target& target_;
-  std::string target_name_;
-  std::string build_name_;
+  Program program_;
   props::FeatureSink feedback_;
   std::optional<std::filesystem::path> job_;
   Findings findings_;
   std::optional<props::Harness> harness_;
   Input input_;
+  std::optional<props::Trace> trace_of_race_;
   Statistics statistics_;
   std::uint64_t failures_ = 0;
   std::chrono::steady_clock::time_point next_save_;

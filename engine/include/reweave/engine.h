@@ -52,7 +52,7 @@ class Cursor {
   /// The next batch, or nothing once the whole answer has come. The first call waits for the query's threads.
   std::optional<Rows> next();
 
-  /// Makes `next` throw `cancelled`, unless the query has ended. Any thread may call this.
+  /// Makes `next` throw `cancelled` within some batches, unless the query ends first. Any thread may call this.
   void cancel();
 
  private:
@@ -83,8 +83,9 @@ class Statement {
 };
 
 struct DatabaseOptions {
-  /// The threads that its queries share. A query waits until all that it reserves are free; one that needs more runs
-  /// alone. So a thread that keeps one cursor open while it starts another must leave room for both.
+  /// The threads that its queries share. Queries wait in order of arrival until all that they reserve are free, and one
+  /// that needs more runs alone. So if queries may have to wait, a thread must not start one while it keeps another
+  /// open.
   std::uint32_t max_threads = 1024;
 };
 

@@ -80,7 +80,7 @@ TEST_F(Campaigns, MergeIntoOneReportWithEachCauseOnce) {
   EXPECT_EQ(merged["findings"][0]["kind"], "crash");
 
   EXPECT_THAT(shell("reweave report all --junit junit.xml").out,
-              HasSubstr("replay: reweave-fuzz-plans all/shard-1/findings/crash-"));
+              HasSubstr("programs/fast/reweave-fuzz-plans all/shard-1/findings/crash-"));
   EXPECT_THAT(read("junit.xml"), testing::AllOf(HasSubstr("failures=\"1\""), HasSubstr("&lt;&amp;&gt;")));
 }
 
