@@ -6,8 +6,9 @@ target_compile_definitions(reweave_command_line PRIVATE REWEAVE_VERSION="${PROJE
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(frame/command.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 
-reweave_library(view FOLDERS html view PUBLIC reweave::command_line reweave::harness reweave::showplan)
+reweave_library(view FOLDERS html report_page view PUBLIC reweave::campaign reweave::command_line reweave::showplan)
 reweave_embed(reweave_view shared_assets html/assets)
+reweave_embed(reweave_view report_page_assets report_page/assets)
 reweave_embed(reweave_view trace_page_assets view/assets)
 
 reweave_program(

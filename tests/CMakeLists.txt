@@ -46,7 +46,7 @@ add_dependencies(command_tests reweave)
 reweave_tests(harness FOLDERS props/harness props/trace LINK reweave::harness)
 
 reweave_library(sample_traces FOLDERS browser/samples PUBLIC reweave::harness)
-reweave_program(write_samples FOLDERS browser/writer LINK reweave::sample_traces reweave::showplan)
+reweave_program(write_samples FOLDERS browser/writer LINK reweave::campaign reweave::sample_traces reweave::showplan)
 target_compile_options(write_samples PRIVATE -O0)
 reweave_tests(view FOLDERS cli/view engine/showplan LINK reweave::view reweave::sample_traces pugixml::pugixml)
 include(install/tests.cmake)

@@ -48,7 +48,7 @@ std::string verdict_sentence(const props::Trace& trace) {
   if (trace.failure) return failure_sentence(*trace.failure);
   if (!trace.output) return "The run had not ended when this trace was written.";
   const std::string rows = rows_phrase(trace.output->rows);
-  if (!trace.verdict) return fmt::format("The query returned {}; nobody has checked this run yet.", rows);
+  if (!trace.verdict) return fmt::format("The query returned {}, in a run that has not been checked.", rows);
   if (*trace.verdict != props::Verdict::pass)
     return fmt::format("The query returned {}, but the check could not decide.", rows);
   return fmt::format("The query returned {} and passed every check.", rows);

@@ -37,8 +37,8 @@ std::int64_t or_none(std::optional<std::uint32_t> index) { return index ? std::i
 
 /// For where there is no room for the whole phrase.
 std::string_view brief_phrase(const engine::Event& wait) {
-  static constexpr std::array phrases{"waits for a row",   "waits for space",   "waits for a request",
-                                      "waits for a build", "waits for an open", "waits for an exit",
+  static constexpr std::array phrases{"waits for a row",   "waits for space",    "waits for a request",
+                                      "waits for a build", "waits for start-up", "waits for an exit",
                                       "waits to start"};
   return phrases.at(static_cast<std::size_t>(wait.first));
 }

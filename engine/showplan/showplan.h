@@ -23,7 +23,7 @@ struct PlanReport {
 /// A Graphviz graph in which rows flow from right to left, with a cluster for each branch.
 std::string to_dot(const PlanReport& report);
 
-/// Showplan XML, as SQL Server's tools read it. A plan holds no costs, so those are all 0.
+/// Showplan XML, as SQL Server's tools read it. A plan holds no costs, so an operator's is its estimated rows.
 std::string to_sqlplan(const PlanReport& report);
 
 }  // namespace reweave::engine

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <sstream>
 
 #include "engine/showplan/showplan.h"
@@ -13,6 +14,15 @@ constexpr std::uint64_t tempdb_page_bytes = 8 * kilobyte;
 constexpr std::size_t estimated_column_bytes = 8;
 
 std::uint64_t in_units(std::uint64_t bytes, std::uint64_t unit) { return (bytes + unit - 1) / unit; }
+
+/// Viewers show each operator's share of the total, so no cost may be 0.
+double own_cost(const PlanNode& node) { return std::max(node.estimated_rows, 1.0); }
+
+double subtree_cost(const PlanNode& root) {
+  double cost = 0;
+  for_each_node(root, [&](const PlanNode& node) { cost += own_cost(node); });
+  return cost;
+}
 
 void add_spill_warning(Element rel_op, const PlanReport& report, const PlanNode& node) {
   const bool is_exchange = std::holds_alternative<Exchange>(node.operation);
@@ -66,11 +76,10 @@ void add_rel_op(Element parent, const PlanReport& report, const PlanNode& node) 
                        .set("NodeId", node.id)
                        .set("Parallel", parallel || std::holds_alternative<Exchange>(node.operation))
                        .set("EstimateRows", node.estimated_rows)
-                       .set("AvgRowSize", node.columns.size() * estimated_column_bytes);
-  for (const char* unknown :
-       {"EstimateCPU", "EstimateIO", "EstimateRebinds", "EstimateRewinds", "EstimatedTotalSubtreeCost"}) {
-    rel_op.set(unknown, 0);
-  }
+                       .set("AvgRowSize", node.columns.size() * estimated_column_bytes)
+                       .set("EstimateCPU", own_cost(node))
+                       .set("EstimatedTotalSubtreeCost", subtree_cost(node));
+  for (const char* unknown : {"EstimateIO", "EstimateRebinds", "EstimateRewinds"}) rel_op.set(unknown, 0);
   const Element outputs = rel_op.add("OutputList");
   for (const OutputColumn& column : node.columns) add_column(outputs, column.name);
   if (report.profile != nullptr) {
@@ -107,7 +116,7 @@ std::string to_sqlplan(const PlanReport& report) {
       .set("StatementText", report.sql)
       .set("StatementType", "SELECT")
       .set("StatementEstRows", report.prepared.plan().root.estimated_rows)
-      .set("StatementSubTreeCost", 0);
+      .set("StatementSubTreeCost", sqlplan::subtree_cost(report.prepared.plan().root));
   sqlplan::add_query_plan(statement, report);
   std::ostringstream text;
   document.save(text, "  ");

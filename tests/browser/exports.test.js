@@ -74,5 +74,6 @@ for (const [name, operators] of Object.entries(demonstrations)) {
         .locator(".qp-node > [class^=qp-icon-]")
         .evaluateAll((nodes) => nodes.map((node) => node.className.replace("qp-icon-", "")));
       assert.equal(icons.join(" "), `Statement ${operators}`);
+      assert.doesNotMatch((await page.locator(".qp-node > div:not(.qp-tt)").allTextContents()).join(), /NaN/);
     }));
 }

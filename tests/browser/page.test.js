@@ -10,7 +10,8 @@ function withTrace(name, use, colorScheme = "light") {
   reweave("view", sample(`${name}.json`), "-o", sample(`${name}.html`));
   return withPage({ colorScheme }, async (page) => {
     await page.goto(pathToFileURL(sample(`${name}.html`)).href);
-    await page.screenshot({ path: sample(`${name}-${colorScheme}.png`), fullPage: true });
+    await page.setViewportSize({ width: 1440, height: await page.evaluate(() => document.body.scrollHeight) });
+    await page.screenshot({ path: sample(`${name}-${colorScheme}.png`) });
     await use(page);
   });
 }

@@ -7,6 +7,7 @@
 #include "cli/commands/fuzzing/campaign_report.h"
 #include "cli/commands/runner.h"
 #include "cli/frame/terminal.h"
+#include "cli/report_page/report_page.h"
 #include "props/trace/files.h"
 
 namespace reweave::cli {
@@ -24,6 +25,7 @@ class ReportCommand final : public Command {
   std::vector<Option> options() override {
     return {{"DIR", "", &folders_, "Campaigns, or folders of shards", true},
             {"--junit", "FILE", &junit_path_, "Also write the findings as JUnit XML"},
+            {"--html", "DIR", &html_folder_, "Also write index.html, with coverage plots, and a page for each finding"},
             {"--promote", "ID", &promoted_, "Copy this finding's trace to the regressions"},
             {"--regressions", "DIR", &regressions_, "Where --promote puts it"},
             {"--json", "", &json_, "One JSON object: cases, schedules, findings"}};
@@ -36,6 +38,7 @@ class ReportCommand final : public Command {
       return ExitStatus::passed;
     }
     if (junit_path_) props::write_file(*junit_path_, to_junit_xml(report));
+    if (html_folder_) print_notice("wrote " + printable(write_report_pages(report, *html_folder_).string()));
     json_ ? print_json(to_json_object(report)) : print_campaign_report(report);
     return status_of(report);
   }
@@ -51,6 +54,7 @@ class ReportCommand final : public Command {
 
   std::vector<std::string> folders_;
   std::optional<std::string> junit_path_;
+  std::optional<std::string> html_folder_;
   std::optional<std::string> promoted_;
   std::string regressions_ = "traces/regressions";
   bool json_ = false;

@@ -8,7 +8,11 @@ export const glyphs = { grant: "◆", spill: "▲", overflow: "✚", preempted: 
 
 const glyphColors = { grant: "--ink", spill: "--warn", overflow: "--bad", preempted: "--bad" };
 const glyphSpacing = 12;
-const maxArrows = 260;
+const maxGlyphs = 160;
+const maxArrows = 200;
+/** How many stand for the rest, when there are more. */
+const sampledArrows = 50;
+const goldenRatio = (1 + Math.sqrt(5)) / 2;
 const pixelsPerAxisLabel = 110;
 
 /** 1, 2 or 5 times a power of ten, and at least `least`. */
@@ -168,12 +172,14 @@ export class Painter {
       const arrives = left[packet] >= this.#firstMoment && this.#run.actionOf(left[packet]).kind === "receive";
       if (arrives) inView.push(packet);
     }
-    const shown = Math.min(inView.length, maxArrows);
+    const shown = inView.length > maxArrows ? sampledArrows : inView.length;
     this.#isWhole &&= shown === inView.length;
     this.#pen.strokeStyle = this.#pen.fillStyle = this.#color("--ink");
-    this.#pen.globalAlpha = Math.min(0.8, 3.5 / Math.sqrt(shown));
+    this.#pen.globalAlpha = Math.min(0.8, 3 / Math.sqrt(shown));
     for (let index = 0; index < shown; index++) {
-      const packet = inView[Math.floor((index * inView.length) / shown)];
+      // A sample at even intervals could fall in with the run's rhythm, and miss a whole exchange.
+      const share = (index * goldenRatio) % 1;
+      const packet = inView[shown === inView.length ? index : Math.floor(share * inView.length)];
       const from = { x: this.#xOfTick(at[sent[packet]]), y: this.#yOf(lane[sent[packet]]) };
       this.#arrow(from, { x: this.#xOfTick(at[left[packet]]), y: this.#yOf(consumer[packet]) + this.#barHeight / 2 });
     }
@@ -206,21 +212,25 @@ export class Painter {
     for (const [kind, places] of Object.entries(marks)) this.#glyphs(kind, places);
   }
 
-  /** `places` are `[lane, x]`, from left to right. */
+  /** `places` are `[lane, x]`, from left to right. The more there are the smaller they get, and a crowd is left out. */
   #glyphs(kind, places) {
+    const lastDrawn = [];
+    const apart = places.filter(([lane, x]) => {
+      if (x - lastDrawn[lane] < glyphSpacing) return false;
+      lastDrawn[lane] = x;
+      return true;
+    });
+    const shown = apart.length > maxGlyphs ? [] : apart;
+    this.#isWhole &&= shown.length === places.length;
+
     const pen = this.#pen;
     const lift = kind === "preempted" ? this.#barHeight / 2 + 1 : 0;
-    const lastDrawn = [];
+    pen.font = `${shown.length > maxGlyphs / 3 ? 7.5 : 11}px ${this.#style.fontFamily}`;
     pen.textAlign = "center";
     pen.lineWidth = 2;
     pen.strokeStyle = this.#color("--card");
     pen.fillStyle = this.#color(glyphColors[kind]);
-    for (const [lane, x] of places) {
-      if (x - lastDrawn[lane] < glyphSpacing) {
-        this.#isWhole = false;
-        continue;
-      }
-      lastDrawn[lane] = x;
+    for (const [lane, x] of shown) {
       pen.strokeText(glyphs[kind], x, this.#yOf(lane) - lift);
       pen.fillText(glyphs[kind], x, this.#yOf(lane) - lift);
     }

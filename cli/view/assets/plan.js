@@ -1,8 +1,10 @@
 // The plan: a card for each branch, with its threads and operators, and the exchanges' buffers between the cards.
 
 import { counted, element, section, shape } from "dom.js";
-import { hueOf } from "run.js";
+import { hueOf, skewBeginsAt } from "run.js";
 import { flowWire, waitArrow } from "wires.js";
+
+const smallestZoom = 0.75;
 
 const hueStyle = (branch) => `--hue: var(${hueOf(branch)})`;
 
@@ -23,10 +25,10 @@ function rowBars({ rows }) {
   );
 }
 
-function operatorTags(node) {
+function operatorTags(node, plan) {
   const tags = [
     node.blamed && element("span", { class: "tag bad" }, "failed here"),
-    node.skewed && element("span", { class: "tag" }, "skewed"),
+    skewBeginsAt(node, plan) && element("span", { class: "tag" }, "skewed"),
     node.spilled && element("span", { class: "tag" }, `spilled ${node.spilled}`),
   ];
   return tags.some(Boolean) && element("p", { class: "tags" }, tags);
@@ -51,12 +53,16 @@ export class PlanView {
       "Rows flow from right to left. Each thread of a branch runs all of its operators.",
       "Bars compare the threads’ rows over the whole run; states and buffers follow the step.",
     ];
-    this.element = section(
-      "Plan",
-      plan.branches.length > 1 && element("p", { class: "hint" }, hint.join(" ")),
-      element("div", { class: "scrolls" }, this.#board),
-    );
-    new ResizeObserver(() => this.#drawWires()).observe(this.#board);
+    const frame = element("div", { class: "scrolls" }, this.#board);
+    this.element = section("Plan", plan.branches.length > 1 && element("p", { class: "hint" }, hint.join(" ")), frame);
+    new ResizeObserver(() => requestAnimationFrame(() => this.#fit(frame))).observe(frame);
+  }
+
+  /** Shrinks a wide plan towards the width of `frame`, as far as it stays legible. */
+  #fit(frame) {
+    this.#board.style.zoom = 1;
+    this.#board.style.zoom = Math.max(smallestZoom, Math.min(1, (frame.clientWidth - 2) / this.#board.offsetWidth));
+    this.#drawWires();
   }
 
   show(step) {
@@ -139,7 +145,7 @@ export class PlanView {
         {},
         element("h4", {}, node.name, " ", element("span", { class: "id" }, node.id)),
         element("p", { class: "detail" }, detail),
-        operatorTags(node),
+        operatorTags(node, this.#plan),
       ),
       node.rows && rowBars(node),
     );
@@ -183,6 +189,7 @@ export class PlanView {
 
   #drawWires() {
     const origin = this.#board.getBoundingClientRect();
+    this.#wires.setAttribute("viewBox", `0 0 ${origin.width} ${origin.height}`);
     const boxOf = (node) => {
       const { x, y, width, height } = node.getBoundingClientRect();
       return new DOMRect(x - origin.x, y - origin.y, width, height);

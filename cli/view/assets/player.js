@@ -5,7 +5,7 @@ import { countBelow } from "run.js";
 import { threadName } from "summary.js";
 
 const playIntervalMs = 350;
-const maxEventsInCaption = 4;
+const maxEventsInCaption = 3;
 
 export class Player {
   #run;
@@ -68,8 +68,10 @@ export class Player {
     const events = this.#run.eventsAt(this.#step);
     const lane = events[0]?.lane ?? this.#run.laneAt(this.#step);
     if (lane === undefined) return ["no event"];
-    const phrases = events.slice(0, maxEventsInCaption).map(({ phrase }) => phrase);
-    if (events.length > phrases.length) phrases.push(`${withCommas(events.length - phrases.length)} more`);
+    const phrases = events.map(({ phrase }) => phrase);
+    if (phrases.length > maxEventsInCaption) {
+      phrases.splice(1, Infinity, `${withCommas(phrases.length - 1)} more events`);
+    }
     return [threadName(this.#run.lanes[lane]), " ", phrases.join(", then ") || "runs"];
   }
 

@@ -19,6 +19,11 @@ export function hueOf(branch) {
   return `--hue-${branch === 0 ? 0 : ((branch - 1) % 6) + 1}`;
 }
 
+/** Whether an operator's rows are skewed among its threads, and did not come so from its input in the same branch. */
+export function skewBeginsAt(node, plan) {
+  return node.skewed && (node.producers !== undefined || !node.inputs.some((input) => plan.nodes[input].skewed));
+}
+
 export class Run {
   constructor(timeline, plan) {
     Object.assign(this, timeline);

@@ -1,7 +1,7 @@
 // The words at the top of the page, and the case at its foot.
 
 import { counted, element, masthead, section, table, withCommas } from "dom.js";
-import { hueOf } from "run.js";
+import { hueOf, skewBeginsAt } from "run.js";
 
 export function threadName(lane) {
   return element("b", { class: "thread-name", style: `--hue: var(${hueOf(lane.branch)})` }, lane.name);
@@ -76,7 +76,7 @@ function busiest(node) {
 function observations(plan) {
   const name = (node) => element("b", {}, `${node.name} (node ${node.id})`);
   const [skew] = plan.nodes
-    .filter((node) => node.skewed)
+    .filter((node) => skewBeginsAt(node, plan))
     .map(busiest)
     .sort((a, b) => b.most - a.most);
   const spills = plan.nodes.filter((node) => node.spilled);

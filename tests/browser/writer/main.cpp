@@ -1,10 +1,12 @@
-// write_samples FOLDER: writes the traces and the exported plans that the tests in tests/browser open.
+// write_samples FOLDER: writes the traces, the exported plans and the campaign that the tests in tests/browser open.
 
 #include <fmt/core.h>
 
 #include <exception>
 
 #include "engine/showplan/showplan.h"
+#include "fuzz/campaign/finding.h"
+#include "fuzz/campaign/ledger.h"
 #include "props/harness/harness.h"
 #include "props/trace/files.h"
 #include "tests/browser/samples/samples.h"
@@ -44,6 +46,24 @@ void write_traces(const std::string& folder) {
   write_trace(folder + "/long.json", record(grouped_count(20'000, 20'000, 8)));
 }
 
+/// Has three findings: one with a trace, one whose trace is damaged, and one with none.
+void write_campaign(const std::string& folder) {
+  fuzz::write_ledger(folder, {.identity = "sample",
+                              .seconds = 600,
+                              .closed = {.cases = 5000, .schedules = 90'000, .cpu_seconds = 1200},
+                              .timeline = {{10, 100, 400, 900}, {100, 900, 900, 2500}, {600, 5000, 1000, 4000}}});
+  const fuzz::Findings findings(folder);
+  const auto add = [&](const props::Failure& failure) {
+    fuzz::Finding finding = findings.describe(failure, "plans", "fast");
+    findings.add(finding, "input");
+    return finding;
+  };
+  const props::Trace trace = deadlock();
+  findings.offer_trace(add(*trace.failure), trace);
+  props::write_file(add(make_failure(props::FailureKind::timeout, "it ran too long")).trace_path(), "{");
+  add(make_failure(props::FailureKind::crash, std::string(markup)));
+}
+
 }  // namespace
 }  // namespace reweave::samples
 
@@ -52,6 +72,7 @@ int main(int argc, char** argv) {
     if (argc != 2) throw std::invalid_argument("expected a folder");
     reweave::samples::write_traces(argv[1]);
     reweave::samples::write_plans(argv[1]);
+    reweave::samples::write_campaign(std::string(argv[1]) + "/campaign");
   } catch (const std::exception& error) {
     fmt::print(stderr, "write_samples: {}\n", error.what());
     return 1;

@@ -1,0 +1,70 @@
+#include "cli/report_page/report_page.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/html/page.h"
+#include "cli/view/view.h"
+#include "engine/showplan/labels.h"
+#include "props/trace/files.h"
+#include "props/trace/value_json.h"
+
+namespace reweave::cli {
+
+std::span<const Asset> report_page_assets();
+
+namespace {
+
+using props::Json;
+
+constexpr std::size_t max_message_characters = 1000;
+
+Json campaign_data(const fuzz::CampaignHistory& campaign) {
+  Json samples = Json::array();
+  for (const fuzz::Sample& sample : campaign.timeline) {
+    samples.push_back({{"seconds", sample.seconds}, {"edges", sample.edges}, {"features", sample.features}});
+  }
+  return {{"name", campaign.folder.string()}, {"samples", samples}};
+}
+
+/// Writes the finding's page at `page`, if it can have one, and returns its entry in the index.
+Json write_finding(const fuzz::Report& report, const fuzz::Finding& finding, const std::filesystem::path& page) {
+  Json entry{{"id", finding.id},
+             {"message", engine::displayable(finding.message, max_message_characters)},
+             {"hits", report.hits_of(finding)},
+             {"replay", replay_command(finding)}};
+  if (!finding.has_trace()) return entry;
+  try {
+    props::write_file(page, to_trace_page(props::read_trace(finding.trace_path()), finding.id));
+    entry["page"] = page.filename().string();
+  } catch (const props::BadTrace& error) {
+    entry["problem"] = error.what();
+  }
+  return entry;
+}
+
+}  // namespace
+
+std::filesystem::path write_report_pages(const fuzz::Report& report, const std::filesystem::path& folder) {
+  const fuzz::Statistics& totals = report.totals;
+  Json campaigns = Json::array();
+  for (const fuzz::CampaignHistory& campaign : report.campaigns) campaigns.push_back(campaign_data(campaign));
+  Json findings = Json::array();
+  for (const fuzz::Finding& finding : report.findings) {
+    findings.push_back(write_finding(report, finding, folder / fmt::format("finding-{}.html", findings.size() + 1)));
+  }
+  const Json data{{"cases", totals.cases},
+                  {"schedules", totals.schedules},
+                  {"inconclusive", totals.inconclusive},
+                  {"cpuSeconds", totals.cpu_seconds},
+                  {"missedShapes", totals.census.missed_shapes()},
+                  {"missedProbes", totals.census.missed_probes()},
+                  {"campaigns", campaigns},
+                  {"findings", findings}};
+  std::filesystem::path index = folder / "index.html";
+  props::write_file(index, to_html("fuzzing report", report_page_assets(), data));
+  return index;
+}
+
+}  // namespace reweave::cli
