@@ -7,12 +7,18 @@ export function threadName(lane) {
   return element("b", { class: "thread-name", style: `--hue: var(${hueOf(lane.branch)})` }, lane.name);
 }
 
+function branchesFact({ branches, reservedThreads, dop }) {
+  const all = counted(branches.length - 1, "branch", "branches");
+  const atOnce = reservedThreads / dop;
+  return atOnce < branches.length - 1 ? `${all}, at most ${atOnce} at once` : all;
+}
+
 function facts(summary, plan, run) {
   const parallel = plan?.branches.length > 1;
   const threads = parallel && `${counted(plan.reservedThreads, "thread")} reserved`;
   return [
     plan && (parallel ? `DOP ${plan.dop}` : "serial plan"),
-    parallel && counted(plan.branches.length - 1, "branch", "branches"),
+    parallel && branchesFact(plan),
     parallel && (run.steps > 0 ? `${threads}, ${run.usedThreads} used` : threads),
     run?.steps > 0 && counted(run.steps, "step"),
     summary.simulated ? counted(summary.preemptions, "preemption") : "on OS threads",
