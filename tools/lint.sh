@@ -47,7 +47,7 @@ need clang-format-19 clang-tidy-19 jq shellcheck
 cd "$root"
 cpp_sources "$@" | xargs -0 clang-format-19 --dry-run --Werror
 (($# > 0)) || shellcheck --source-path=tools --external-sources dev .ci/run tools/*.sh
-(($# > 0)) || check_scripts
+(($# > 0)) || check_scripts --diagnostic-level=warn
 build asan build.ninja
 mkdir -p "$passed"
 export -f fingerprint tidy
