@@ -17,11 +17,10 @@ function(reweave_embed target function folder)
 
 namespace reweave::cli {
 
-std::span<const Asset> @function@() {
-  static constexpr std::array assets{
-@assets@  };
-  return assets;
-}
+constexpr std::array @function@_array{
+@assets@};
+
+std::span<const Asset> @function@() { return @function@_array; }
 
 }  // namespace reweave::cli
 ]])

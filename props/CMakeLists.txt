@@ -25,7 +25,7 @@ add_custom_command(
   VERBATIM)
 target_sources(reweave_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/known_probes.cpp)
 
-reweave_library(shrink FOLDERS shrink PUBLIC reweave::harness)
+reweave_library(shrink FOLDERS crash shrink PUBLIC reweave::harness)
 
 find_package(rapidcheck REQUIRED)
 reweave_library(suites FOLDERS suites PUBLIC reweave::shrink reweave::machines rapidcheck)

@@ -1,21 +1,9 @@
 #!/usr/bin/env bash
-# ./dev bench [sim [PART] | harness [PART] | engine [SUITE...] [OPTION...]]: with no argument, all.
+# ./dev bench [sim [PART] | harness [PART] | planner | engine [SUITE...] [OPTION...]]: with no argument, all.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 programs=$root/build/fast/bin
-
-# conda_program FOLDER PACKAGE PROGRAM: prints the program's path, installing it from conda-forge under build/ if need be.
-# It fails if micromamba is not there to do that.
-conda_program() {
-  local prefix=$root/build/$1
-  if [[ ! -x $prefix/bin/$3 ]]; then
-    command -v micromamba >/dev/null || return
-    echo "dev: installing $2 into $prefix" >&2
-    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$2" >&2 || return
-  fi
-  echo "$prefix/bin/$3"
-}
 
 bench_sim() {
   build fast sim_bench
@@ -25,6 +13,11 @@ bench_sim() {
 bench_harness() {
   build fast harness_bench
   "$programs/harness_bench" "$@"
+}
+
+bench_planner() {
+  build fast planner_bench
+  "$programs/planner_bench"
 }
 
 bench_engine() {
@@ -38,13 +31,11 @@ bench_engine() {
 
 case ${1-} in
   '')
-    bench_sim
-    bench_harness
-    bench_engine
+    for part in sim harness planner engine; do "bench_$part"; done
     ;;
-  sim | harness | engine) "bench_$1" "${@:2}" ;;
+  sim | harness | planner | engine) "bench_$1" "${@:2}" ;;
   *)
-    echo "usage: ./dev bench [sim [PART] | harness [PART] | engine [SUITE...] [OPTION...]]" >&2
+    echo "usage: ./dev bench [sim [PART] | harness [PART] | planner | engine [SUITE...] [OPTION...]]" >&2
     exit 2
     ;;
 esac

@@ -4,8 +4,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache mold libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
-  libpugixml-dev librapidcheck-dev libsqlite3-dev libxxhash-dev nettle-dev nlohmann-json3-dev)
+  libpugixml-dev librapidcheck-dev libsqlite3-dev libxxhash-dev nettle-dev nlohmann-json3-dev relacy-dev)
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
+
+# Spares compilers most of their page faults, which are dear in a virtual machine.
+huge_pages=glibc.malloc.hugetlb=1
 
 # Lets every checkout share one cache of compiled files.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
@@ -43,6 +46,18 @@ check_scripts() {
   (cd "$root" && tests/browser/node_modules/.bin/biome check --error-on-warnings "$@" >&2)
 }
 
+# conda_program FOLDER PACKAGE PROGRAM: prints the program's path, installing it from conda-forge under build/ if need be.
+# It fails if micromamba is not there to do that.
+conda_program() {
+  local prefix=$root/build/$1
+  if [[ ! -x $prefix/bin/$3 ]]; then
+    command -v micromamba >/dev/null || return
+    echo "dev: installing $2 into $prefix" >&2
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$2" >&2 || return
+  fi
+  echo "$prefix/bin/$3"
+}
+
 # configure PRESET
 configure() {
   need "${build_packages[@]}"
@@ -58,7 +73,7 @@ build() (
   exec 9>"$root/build/$1.lock"
   flock 9
   configure "$1"
-  ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2 </dev/null
+  GLIBC_TUNABLES=$huge_pages ninja -C "$root/build/$1" -j "$(nproc)" "${@:2}" >&2 </dev/null
 )
 
 # cpp_sources [FOLDER...]: the project's C++ files, relative to the root and ended by NULs.

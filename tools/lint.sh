@@ -43,6 +43,15 @@ units() {
   done
 }
 
+check_python() {
+  local ruff
+  need mypy
+  ruff=$(command -v ruff || conda_program ruff ruff ruff) || { echo "dev: install ruff, or micromamba to fetch it" >&2 && exit 1; }
+  "$ruff" check --quiet --no-cache bench
+  "$ruff" format --quiet --no-cache --check bench
+  mypy --strict --no-error-summary --cache-dir=build/mypy bench/engine
+}
+
 need clang-format-19 clang-tidy-19 jq shellcheck
 cd "$root"
 cpp_sources "$@" | xargs -0 clang-format-19 --dry-run --Werror
@@ -51,6 +60,6 @@ cpp_sources "$@" | xargs -0 clang-format-19 --dry-run --Werror
 build asan build.ninja
 mkdir -p "$passed"
 export -f fingerprint tidy
-export root passed database
+export root passed database GLIBC_TUNABLES=$huge_pages
 # shellcheck disable=SC2016  # The inner shell expands it.
 units "$@" | xargs -d '\n' -r -n 1 -P "$(nproc)" bash -euo pipefail -c 'tidy "$0"'

@@ -37,7 +37,6 @@ struct TaskGroup {
 class WorkerSet {
  public:
   void insert(std::uint32_t worker) { bits_ |= std::uint64_t{1} << worker; }
-  void erase(std::uint32_t worker) { bits_ &= ~(std::uint64_t{1} << worker); }
   bool contains(std::uint32_t worker) const { return ((bits_ >> worker) & 1) != 0; }
   bool empty() const { return bits_ == 0; }
 

@@ -34,6 +34,7 @@ std::unique_ptr<Reservation> reserve_private_threads(std::uint32_t count);
 ///
 /// A query gets all its threads at once or none, so queries cannot deadlock over them, and queries are served in order
 /// of arrival, so none starves. One that needs more than the capacity runs alone.
+/// A thread must not wait for one reservation while it holds another.
 class WorkerPool {
  public:
   explicit WorkerPool(std::uint32_t capacity);

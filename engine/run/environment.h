@@ -20,7 +20,7 @@ class Environment {
   /// Comes when an operator's memory has grown by `bytes`.
   virtual void take_memory(TaskId /*task*/, NodeId /*node*/, std::uint64_t /*bytes*/) {}
 
-  /// A file in the system's temporary folder. It never has a name, so not even a killed process leaves it behind.
+  /// A file in the system's temporary folder. It is unlinked at once, so a killed process leaves no data behind.
   virtual std::unique_ptr<SpillFile> create_spill_file();
 };
 

@@ -37,7 +37,7 @@ class Execution {
   /// Ends the query early, without an error.
   void close();
 
-  /// Makes `next` throw `cancelled`, unless the query has ended. Any thread may call it.
+  /// Makes `next` throw `cancelled` within some batches, unless the query ends first. Any thread may call it.
   void cancel();
 
   /// The distinct threads that ran tasks, once the query has ended.

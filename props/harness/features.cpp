@@ -46,7 +46,8 @@ std::uint64_t variant_of(const Operation& operation) {
 }
 
 std::uint64_t sort_of(const engine::PlanNode& node) {
-  return std::visit([](const auto& operation) { return variant_of(operation); }, node.operation) << 8 | node.operation.index();
+  return std::visit([](const auto& operation) { return variant_of(operation); }, node.operation) << 8 |
+         node.operation.index();
 }
 
 void add_node_features(const engine::PlanNode& node, std::size_t parent_type, const FeatureSink& sink) {
@@ -88,7 +89,8 @@ void add_run_features(const engine::PreparedPlan& plan, const sim::Outcome& outc
       const auto node = static_cast<engine::NodeId>(mark.values[0]);
       const Latest now{sort_of(*kind, mark), outcome.schedule.steps[mark.step].task};
       const Latest before = std::exchange(at_node[node], now);
-      sink(feature(FeatureKind::succession, {sort_of(plan.node(node)), before.sort, now.sort, before.task == now.task ? 1U : 0U}));
+      sink(feature(FeatureKind::succession,
+                   {sort_of(plan.node(node)), before.sort, now.sort, before.task == now.task ? 1U : 0U}));
       latest_anywhere = now.sort;
     } else if (mark.label == std::string_view(fault_label)) {
       sink(feature(FeatureKind::strike, {packed(mark.values[1]), latest_anywhere}));

@@ -79,7 +79,8 @@ class CaseSearch {
 
   void choose_settings(Choices& choices) {
     if (options_.suit_settings && !table_rows_) table_rows_ = count_table_rows();
-    settings_ = subject_.settings(options_.suit_settings ? draw_suited_settings(*table_rows_, choices) : engine::Settings{});
+    settings_ =
+        subject_.settings(options_.suit_settings ? draw_suited_settings(*table_rows_, choices) : engine::Settings{});
   }
 
   std::size_t count_table_rows() const {
@@ -199,7 +200,8 @@ std::optional<Trace> Harness::trace_in_flight(Failure failure) const {
 }
 
 GenerateOptions generate_options(Focus focus) {
-  return {focus, [](std::int64_t key, std::uint32_t dop) { return engine::thread_of_hash(engine::hash_integer(key), dop); }};
+  return {focus,
+          [](std::int64_t key, std::uint32_t dop) { return engine::thread_of_hash(engine::hash_integer(key), dop); }};
 }
 
 }  // namespace reweave::props

@@ -67,7 +67,8 @@ void Recording::finish(sim::Schedule schedule, std::uint32_t preemptions) {
   if (failure_) trace_.verdict = Verdict::fail;
   trace_.rows_by_thread.resize(prepared_.plan().node_count);
   for (engine::NodeId node = 0; node < prepared_.plan().node_count; ++node) {
-    for (const engine::ThreadCounters& thread : profile_.threads(node)) trace_.rows_by_thread[node].push_back(thread.rows);
+    for (const engine::ThreadCounters& thread : profile_.threads(node))
+      trace_.rows_by_thread[node].push_back(thread.rows);
   }
 }
 

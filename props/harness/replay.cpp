@@ -53,7 +53,8 @@ bool is_unrecorded(const Trace& trace) {
 /// The run that follows the trace best. It sets the mode, and adds the reason for each that was given up.
 CheckedRun follow_trace(const Trace& trace, Trial& trial, Replay& result) {
   const auto note_divergence = [&](const sim::Divergence& divergence) {
-    result.divergences.push_back(fmt::format("{} replay diverged at step {}: {}", name_of(result.mode), divergence.step, divergence.reason));
+    result.divergences.push_back(
+        fmt::format("{} replay diverged at step {}: {}", name_of(result.mode), divergence.step, divergence.reason));
   };
   CheckedRun run = trial.replay(trace.schedule, trace.fault);
   if (run.outcome.divergence) {
@@ -99,7 +100,8 @@ Replay replay(const Trace& trace, const ReplayOptions& options) {
 
 std::vector<NarratedStep> narrate(const Trace& trace) {
   if (trace.schedule.events.empty()) return {};
-  return with_subject(trace, [&](Subject& subject) { return narrate(trace.schedule, subject.plan_of(trace).prepared); });
+  return with_subject(trace,
+                      [&](Subject& subject) { return narrate(trace.schedule, subject.plan_of(trace).prepared); });
 }
 
 NearbySearch search_nearby(const Trace& trace, Subject& subject, const Planned& planned, std::uint64_t schedules,
@@ -109,7 +111,8 @@ NearbySearch search_nearby(const Trace& trace, Subject& subject, const Planned& 
   const bool needs_two_runs = trace.failure && trace.failure->kind == FailureKind::nondeterminism;
   NearbySearch search;
   while (search.schedules < schedules && !search.finding) {
-    const CheckedRun run = needs_two_runs ? trial.simulate_twice(*strategy, trace.fault) : trial.simulate(*strategy, trace.fault);
+    const CheckedRun run =
+        needs_two_runs ? trial.simulate_twice(*strategy, trace.fault) : trial.simulate(*strategy, trace.fault);
     ++search.schedules;
     if (run.failure() != nullptr) search.finding = trial.trace(run);
     if (!search.inconclusive) search.inconclusive = inconclusive_of(run);

@@ -116,7 +116,8 @@ engine::Settings Subject::settings(engine::Settings defaults) const {
 Oracle& Subject::oracle() {
   // A generated case that is this large would take the time of thousands of others.
   constexpr OracleLimits for_generated{.rows = 100'000, .steps = 20'000'000};
-  if (!oracle_) oracle_.emplace(*connection_, sql_, provenance_ == Provenance::generated ? for_generated : OracleLimits{});
+  if (!oracle_)
+    oracle_.emplace(*connection_, sql_, provenance_ == Provenance::generated ? for_generated : OracleLimits{});
   return *oracle_;
 }
 

@@ -33,7 +33,9 @@ bool has_struck(const sim::Schedule& schedule) {
 }
 
 /// Whether a fault strikes at a step, and so somewhere else once the steps change.
-bool is_tied_to_steps(const std::optional<Fault>& fault) { return fault && std::holds_alternative<FromStep>(fault->when); }
+bool is_tied_to_steps(const std::optional<Fault>& fault) {
+  return fault && std::holds_alternative<FromStep>(fault->when);
+}
 
 }  // namespace
 
@@ -207,7 +209,8 @@ CheckedRun Trial::follow(const sim::Schedule& schedule, const std::optional<Faul
     loose->when = AtChance{};
   }
   const auto guided_by = [&](const sim::Schedule& guide) {
-    return drive([&](const auto& body, const auto& options) { return sim::replay_guided(guide, body, options); }, loose);
+    return drive([&](const auto& body, const auto& options) { return sim::replay_guided(guide, body, options); },
+                 loose);
   };
   CheckedRun run = guided_by(schedule);
   return run.outcome.divergence ? guided_by(essence_of(schedule)) : run;
@@ -244,7 +247,7 @@ CheckedRun Trial::shrink(const CheckedRun& failing) {
   };
   CheckedRun start = is_tied_to_steps(failing.fault) ? follow(failing.outcome.schedule, failing.fault) : failing;
   if (!fails_alike(start.judgement)) start = failing;
-  const CheckedRun shrunk = drive(
+  CheckedRun shrunk = drive(
       [&](const sim::Body& body, const sim::RunOptions& options) {
         return sim::shrink(start.outcome.schedule, body,
                            [&](const sim::Outcome& outcome) { return fails_alike(state_->judge_last_run(outcome)); },

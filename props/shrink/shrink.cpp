@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "props/crash/isolation.h"
 #include "props/harness/replay.h"
 #include "props/harness/run/judge.h"
 #include "props/harness/trial.h"
 #include "props/oracle/snapshot.h"
-#include "props/shrink/isolation.h"
 #include "props/shrink/reduce.h"
 
 namespace reweave::props {

@@ -35,7 +35,8 @@ std::optional<engine::TaskId> task_named(const sim::Name& name, const engine::Pr
 
 bool fits(const engine::Event& event, const engine::PlanNode& node) {
   if (event.first < 0) return false;
-  if (event.kind == EventKind::grant) return std::holds_alternative<engine::Scan>(node.operation) && event.second > event.first;
+  if (event.kind == EventKind::grant)
+    return std::holds_alternative<engine::Scan>(node.operation) && event.second > event.first;
   if (event.kind == EventKind::wait && event.first > static_cast<std::int64_t>(engine::WaitKind::start)) return false;
   return event.kind == EventKind::spill || is_exchange(node);
 }
@@ -87,16 +88,13 @@ std::string phrase_at_exchange(const engine::Event& event, const engine::Exchang
 }
 
 std::optional<std::string> phrase_of_other(const sim::Event& event) {
-  static constexpr std::array fault_phrases{"cancels the query",
-                                            "closes the query early",
-                                            "finds its reads slow from now on",
-                                            "fails to read a page",
-                                            "meets an error in a spill file",
-                                            "finds the disk full",
-                                            "is refused memory"};
+  static constexpr std::array fault_phrases{
+      "cancels the query",    "closes the query early",         "finds its reads slow from now on",
+      "fails to read a page", "meets an error in a spill file", "finds the disk full",
+      "is refused memory"};
   if (event.kind == sim::Event::Kind::choice && event.values[0] != 0) {
-    return fmt::format("is dealt {} of 0-{} for \"{}\"", event.values[0], static_cast<std::uint32_t>(event.values[1]) - 1,
-                       event.label);
+    return fmt::format("is dealt {} of 0-{} for \"{}\"", event.values[0],
+                       static_cast<std::uint32_t>(event.values[1]) - 1, event.label);
   }
   const auto kind = static_cast<std::uint64_t>(event.values[1]);
   if (event.label == std::string_view(fault_label) && kind < fault_phrases.size()) return fault_phrases[kind];

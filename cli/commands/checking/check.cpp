@@ -7,9 +7,9 @@
 #include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/query_options.h"
-#include "cli/frame/crash_watch.h"
 #include "cli/frame/interrupt.h"
 #include "cli/frame/terminal.h"
+#include "props/crash/crash_watch.h"
 #include "props/harness/harness.h"
 #include "props/shrink/shrink.h"
 
@@ -190,11 +190,9 @@ class CheckCommand final : public Command {
     so_far_ = {};
     props::Harness harness(std::move(options));
     props::Subject subject(catalog, queries_.database_path(), query.sql, settings_.assignments());
-    const CrashWatch crash_watch([&](std::string_view signal) {
-      const props::Failure crash = make_failure(props::FailureKind::crash, std::string(signal));
+    const props::CrashWatch crash_watch([&](const props::Failure& crash) {
       report(query, result_of({.tally = so_far_, .finding = harness.trace_in_flight(crash)}));
       report_totals();
-      return ExitStatus::failed;
     });
     props::Choices choices = props::Choices::from_seed(seed_);
     try {

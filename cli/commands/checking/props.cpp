@@ -8,11 +8,11 @@
 #include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/query_options.h"
-#include "cli/frame/crash_watch.h"
 #include "cli/frame/duration.h"
 #include "cli/frame/interrupt.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
+#include "props/crash/crash_watch.h"
 #include "props/suites/campaign.h"
 
 namespace reweave::cli {
@@ -88,7 +88,7 @@ class PropsCommand final : public Command {
     campaign_.stop = interrupt.get_token();
     const InterruptWatch watch([&] { interrupt.request_stop(); });
 
-    const CrashWatch crash_watch([this](std::string_view signal) { return report_crash(signal); });
+    const props::CrashWatch crash_watch([this](const props::Failure& crash) { report_crash(crash); });
 
     const props::Summary summary =
         props::run_campaign(campaign_, {[this](const props::Summary& so_far) { show_progress(so_far); },
@@ -145,10 +145,9 @@ class PropsCommand final : public Command {
     flush_output();
   }
 
-  ExitStatus report_crash(std::string_view signal) {
-    const auto found = props::case_in_flight(make_failure(props::FailureKind::crash, std::string(signal)));
-    found ? report(*found) : print_notice(fmt::format("reweave: {}, from seed {}", signal, campaign_.seed));
-    return ExitStatus::failed;
+  void report_crash(const props::Failure& crash) {
+    const auto found = props::case_in_flight(crash);
+    found ? report(*found) : print_notice(fmt::format("reweave: {}, from seed {}", crash.message, campaign_.seed));
   }
 
   void print_totals(const props::Summary& summary) const {

@@ -8,10 +8,10 @@
 
 #include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
-#include "cli/frame/crash_watch.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
 #include "engine/plan/settings.h"
+#include "props/crash/crash_watch.h"
 #include "props/oracle/connection.h"
 #include "props/trace/value_json.h"
 
@@ -68,8 +68,8 @@ class ReplayCommand final : public Command {
   ExitStatus run() override {
     if (nearby_ && break_at_) throw std::invalid_argument("--break-at goes with one run, and --nearby makes many");
     const props::Trace trace = load();
-    std::optional<CrashWatch> crash_watch;
-    if (!break_at_) crash_watch.emplace([&](std::string_view signal) { return report_crash(trace, signal); });
+    std::optional<props::CrashWatch> crash_watch;
+    if (!break_at_) crash_watch.emplace([&](const props::Failure& crash) { report_crash(trace, crash); });
     try {
       return nearby_ ? search_nearby(trace) : replay(trace);
     } catch (const props::BadTrace& error) {
@@ -140,9 +140,9 @@ class ReplayCommand final : public Command {
     return report(result, path, counted(search.schedules, "nearby schedule"), search.schedules);
   }
 
-  ExitStatus report_crash(props::Trace trace, std::string_view signal) const {
-    trace.failure = make_failure(props::FailureKind::crash, std::string(signal));
-    return report({.verdict = props::Verdict::fail, .trace = std::move(trace)}, path_, "the replay crashed");
+  void report_crash(props::Trace trace, const props::Failure& crash) const {
+    trace.failure = crash;
+    report({.verdict = props::Verdict::fail, .trace = std::move(trace)}, path_, "the replay crashed");
   }
 
   /// `path` is the file of the failure, if there was one.

@@ -50,7 +50,7 @@ class DemoCommand final : public Command {
     return {{"NAME", "", &name_, "Which result", true, names},
             {"--reduce", "N", &reduction_, "Generate one row for every N, with pages to match", false, {}, 1},
             {"--format", "NAME", &format_, "Any but text prints only the plan", false, plan_formats()},
-            {"--trace", "FILE", &trace_path_, "Write a trace of the plan shown, for `view`; needs --reduce"},
+            {"--trace", "FILE", &trace_path_, "Run the plan again, warm, and write its trace; needs --reduce"},
             {"--json", "", &json_, "One JSON object: sql, figures, and the fields of `explain --analyze`"}};
   }
 

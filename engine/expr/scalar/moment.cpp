@@ -26,8 +26,11 @@ constexpr std::int64_t ms_per_minute = 60'000;
                           word));
 }
 
+/// Rounds as SQLite does, which differs from `llround` just below a half. `ms` is not negative.
+std::int64_t whole_ms(double ms) { return static_cast<std::int64_t>(std::floor(ms + 0.5)); }
+
 std::int64_t ms_of(const TimeOfDay& time) {
-  return (time.hour * 60 + time.minute) * ms_per_minute + static_cast<std::int64_t>(time.second * 1000 + 0.5);
+  return (time.hour * 60 + time.minute) * ms_per_minute + whole_ms(time.second * 1000);
 }
 
 bool is_julian_day(double number) { return number >= 0 && number < 5'373'484.5; }
@@ -172,7 +175,7 @@ std::optional<Moment> Moment::parse(std::span<const Datum> arguments) {
     if (i == 1 && number && (modifier == "unixepoch" || (modifier == "auto" && !is_valid))) {
       const double ms = *number * 1000 + static_cast<double>(unix_epoch_ms);
       const bool fits = modifier == "auto" ? ms >= 0 && *number <= 253'402'300'799 : ms >= 0 && ms < last_julian_ms + 1;
-      is_valid = fits && moment.set(static_cast<std::int64_t>(ms + 0.5));
+      is_valid = fits && moment.set(whole_ms(ms));
     } else if (i > 1 || !(modifier == "auto" || (modifier == "julianday" && number))) {
       is_valid = is_valid && moment.modify(modifier);
     }
@@ -199,7 +202,7 @@ bool Moment::read(const Datum& value) {
     if (same_name(text, "now")) refuse_clock("now");
   }
   const std::optional<double> day = number_in(value);
-  return day && is_julian_day(*day) && set(static_cast<std::int64_t>(*day * ms_per_day + 0.5));
+  return day && is_julian_day(*day) && set(whole_ms(*day * ms_per_day));
 }
 
 bool Moment::modify(std::string_view modifier) {

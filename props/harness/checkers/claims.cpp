@@ -15,7 +15,8 @@ int order_of(const engine::Datum& a, const engine::Datum& b, const engine::SortK
   return key.descending ? -order : order;
 }
 
-bool may_follow(std::span<const engine::Value> last, const engine::Batch& batch, std::span<const engine::SortKey> keys) {
+bool may_follow(std::span<const engine::Value> last, const engine::Batch& batch,
+                std::span<const engine::SortKey> keys) {
   for (std::size_t i = 0; i < last.size(); ++i) {
     if (const int order = order_of(last[i].datum(), batch.columns[keys[i].column].at(0), keys[i])) return order < 0;
   }
@@ -37,8 +38,8 @@ void OrderChecker::check_batch(engine::TaskId task, engine::NodeId node, const e
   std::vector<engine::Value>& last = last_keys_.at(node, task);
   const auto report = [&](std::uint32_t row) {
     audit_.report(FailureKind::claimed_order, node, "rows lack the order that the plan claims",
-                  fmt::format("row {} of {} belongs before the one that it follows", audit_.flows.at(node, task).rows + row,
-                              to_string(task)));
+                  fmt::format("row {} of {} belongs before the one that it follows",
+                              audit_.flows.at(node, task).rows + row, to_string(task)));
   };
   if (!may_follow(last, output, keys)) report(0);
   for (std::uint32_t row = 1; row < output.rows; ++row) {
@@ -58,8 +59,9 @@ void PartitionChecker::check_batch(engine::TaskId task, engine::NodeId node, con
     hash_rows(output, claim.keys, hashes.data());
   }
   for (std::uint32_t row = 0; row < output.rows; ++row) {
-    const std::uint32_t owner = hashed ? engine::thread_of_hash(hashes[row], threads)
-                                       : owner_of_range(output.columns[claim.keys.front().column].at(row), claim, threads);
+    const std::uint32_t owner = hashed
+                                    ? engine::thread_of_hash(hashes[row], threads)
+                                    : owner_of_range(output.columns[claim.keys.front().column].at(row), claim, threads);
     if (owner == task.worker) continue;
     audit_.report(FailureKind::claimed_partitioning, node, "a row is not on the thread that the plan claims",
                   fmt::format("{} has a row that belongs to worker {}", to_string(task), owner));

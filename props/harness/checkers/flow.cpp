@@ -27,8 +27,9 @@ void GrantChecker::check_scan(engine::NodeId scan) {
     const Grant& before = sorted_[i - 1];
     const Grant& grant = sorted_[i];
     if (grant.first < before.end) {
-      audit_.report(FailureKind::page_grants, scan, "a page was granted twice",
-                    fmt::format("page {} went to {} and to {}", grant.first, to_string(before.task), to_string(grant.task)));
+      audit_.report(
+          FailureKind::page_grants, scan, "a page was granted twice",
+          fmt::format("page {} went to {} and to {}", grant.first, to_string(before.task), to_string(grant.task)));
     } else if (grant.first > before.end && audit_.all_ended(scan)) {
       audit_.report(FailureKind::page_grants, scan, "a page was never granted",
                     fmt::format("nobody got page {}", before.end));
@@ -38,7 +39,8 @@ void GrantChecker::check_scan(engine::NodeId scan) {
 
 void ConservationChecker::finish_run(Ending ending) {
   if (ending != Ending::clean) return;
-  for (engine::BranchId branch = 1; branch < plan_.branches().size(); ++branch) check_exchange(plan_.exchange_of(branch));
+  for (engine::BranchId branch = 1; branch < plan_.branches().size(); ++branch)
+    check_exchange(plan_.exchange_of(branch));
 }
 
 void ConservationChecker::check_exchange(const engine::ExchangeShape& exchange) {
@@ -52,11 +54,12 @@ void ConservationChecker::check_exchange(const engine::ExchangeShape& exchange) 
   for (std::uint32_t worker = 0; worker < outputs.size(); ++worker) {
     const Flow& output = outputs[worker];
     if (output.ended && !audit_.all_ended(input)) {
-      report("an exchange lost rows",
-             fmt::format("{} saw the end of the stream, which a producer had not reached", to_string(exchange.consumers[worker])));
+      report("an exchange lost rows", fmt::format("{} saw the end of the stream, which a producer had not reached",
+                                                  to_string(exchange.consumers[worker])));
     } else if (output.rows > sent[worker] || (output.ended && output.rows < sent[worker])) {
       report(output.rows < sent[worker] ? "an exchange lost rows" : "an exchange repeated rows",
-             fmt::format("{} was sent {} rows, and output {}", to_string(exchange.consumers[worker]), sent[worker], output.rows));
+             fmt::format("{} was sent {} rows, and output {}", to_string(exchange.consumers[worker]), sent[worker],
+                         output.rows));
     }
   }
   if (!audit_.all_ended(exchange.node)) return;
@@ -96,7 +99,8 @@ void BufferChecker::on_event(engine::TaskId task, const engine::Event& event) {
       check_send(task, event);
       break;
     case EventKind::receive:
-      --lane({plan_.branches().producer_of(plan_.node(event.node)), static_cast<std::uint32_t>(event.first)}, task.worker);
+      --lane({plan_.branches().producer_of(plan_.node(event.node)), static_cast<std::uint32_t>(event.first)},
+             task.worker);
       break;
     case EventKind::overflow:
       check_overflow(task, event);
@@ -109,7 +113,8 @@ void BufferChecker::on_event(engine::TaskId task, const engine::Event& event) {
 void BufferChecker::check_send(engine::TaskId task, const engine::Event& event) {
   if (event.second < 1 || event.second > plan_.settings().packet_rows) {
     audit_.report(FailureKind::buffer_bound, event.node, "a packet is empty or too large",
-                  fmt::format("{} sent {} rows, and packet_rows is {}", to_string(task), event.second, plan_.settings().packet_rows));
+                  fmt::format("{} sent {} rows, and packet_rows is {}", to_string(task), event.second,
+                              plan_.settings().packet_rows));
   }
   const engine::ExchangeShape& exchange = plan_.exchange_of(task.branch);
   const auto consumer = static_cast<std::uint32_t>(event.first);
@@ -123,7 +128,8 @@ void BufferChecker::check_send(engine::TaskId task, const engine::Event& event) 
 void BufferChecker::check_overflow(engine::TaskId task, const engine::Event& event) {
   state_of(task).may_overflow = true;
   if (!plan_.settings().exchange_spill) {
-    audit_.report(FailureKind::buffer_bound, event.node, "a lane overflowed though exchange_spill is off", to_string(task));
+    audit_.report(FailureKind::buffer_bound, event.node, "a lane overflowed though exchange_spill is off",
+                  to_string(task));
   } else if (std::ranges::count_if(tasks_, &TaskState::running) > 1) {
     audit_.report(FailureKind::buffer_bound, event.node, "a lane overflowed without a stall",
                   fmt::format("{} was not the only task that could run", to_string(task)));
@@ -132,7 +138,8 @@ void BufferChecker::check_overflow(engine::TaskId task, const engine::Event& eve
 
 void BufferChecker::report_batch(engine::TaskId task, const engine::PlanNode& node, const engine::Batch& output) {
   audit_.report(FailureKind::buffer_bound, node.id, "a batch is empty or too large",
-                fmt::format("{} output {} rows, and batch_rows is {}", to_string(task), output.rows, plan_.settings().batch_rows));
+                fmt::format("{} output {} rows, and batch_rows is {}", to_string(task), output.rows,
+                            plan_.settings().batch_rows));
 }
 
 }  // namespace reweave::props

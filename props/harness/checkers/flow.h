@@ -16,7 +16,8 @@ class GrantChecker final : public Checker {
 
   void start_run() override;
   void on_event(engine::TaskId task, const engine::Event& event) override {
-    if (event.kind == engine::EventKind::grant) grants_.at(event.node, task).push_back({event.first, event.second, task});
+    if (event.kind == engine::EventKind::grant)
+      grants_.at(event.node, task).push_back({event.first, event.second, task});
   }
   void finish_run(Ending ending) override;
 

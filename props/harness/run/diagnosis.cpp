@@ -114,7 +114,8 @@ class DifferenceSearch {
     const bool loops = std::holds_alternative<engine::LoopJoin>(node.operation);
     Unsettled unsettled;
     // How often a loop's inner side runs depends on the threads.
-    for (const PlanNode& input : std::span(node.inputs).first(loops ? 1 : node.inputs.size())) unsettled.include(visit(input));
+    for (const PlanNode& input : std::span(node.inputs).first(loops ? 1 : node.inputs.size()))
+      unsettled.include(visit(input));
     unsettled.pass_through(node, plan_.branches()[plan_.branches().branch_of(node.id)].parallel);
     const std::optional<RowBag> failing = failing_.bag_of(node.id);
     const std::optional<RowBag> right = right_.bag_of(node.id);
@@ -149,7 +150,8 @@ std::string blame_plan(const engine::Plan& plan, const engine::Plan& serial) {
   std::set<std::string_view> suspects = operators_of(plan);
   for (const std::string_view name : operators_of(serial)) suspects.erase(name);
   std::string text =
-      "The serial plan agrees with SQLite. This plan is wrong even at DOP 1, so the planner or an operator is at fault.";
+      "The serial plan agrees with SQLite. This plan is wrong even at DOP 1, so the planner or an operator is at "
+      "fault.";
   if (!suspects.empty()) text += fmt::format("\nOnly this plan uses: {}.", fmt::join(suspects, ", "));
   return text;
 }
@@ -160,8 +162,9 @@ void name_first_difference(Subject& subject, const Planned& planned, const BagCo
   const std::optional<NodeId> node = DifferenceSearch(planned.prepared, failing, right).first();
   if (!node) return;
   Failure& failure = *trace.failure;
-  failure.diagnosis += fmt::format("\nThe first operator whose rows differ is {}: {} rows, against {} in the right run.",
-                                   node_name(planned.prepared, *node), failing.bag_of(*node)->rows, right.bag_of(*node)->rows);
+  failure.diagnosis +=
+      fmt::format("\nThe first operator whose rows differ is {}: {} rows, against {} in the right run.",
+                  node_name(planned.prepared, *node), failing.bag_of(*node)->rows, right.bag_of(*node)->rows);
   if (failure.node) return;
   failure.node = node;
   failure.signature += fmt::format(", from {}", operator_name(planned.prepared.node(*node)));
@@ -181,9 +184,10 @@ void diagnose(Subject& subject, const Planned& planned, Trace& trace) {
                                 : "The serial engine differs from SQLite too, so threads are not at fault.";
     return;
   }
-  diagnosis = serial_is_right
-                  ? "The serial engine agrees with SQLite, and so does this plan at DOP 1 with the default sizes."
-                  : "The serial engine differs from SQLite too, but this plan is right at DOP 1 with the default sizes.";
+  diagnosis =
+      serial_is_right
+          ? "The serial engine agrees with SQLite, and so does this plan at DOP 1 with the default sizes."
+          : "The serial engine differs from SQLite too, but this plan is right at DOP 1 with the default sizes.";
   name_first_difference(subject, planned, right, trace);
 }
 

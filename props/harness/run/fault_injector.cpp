@@ -50,7 +50,8 @@ class FaultInjector::MemoryFile final : public engine::SpillFile {
 
   std::string read(std::uint64_t offset, std::size_t size) override {
     injector_.use_file();
-    engine::ensure(offset <= contents_.size() && size <= contents_.size() - offset, "a read lies within its spill file");
+    engine::ensure(offset <= contents_.size() && size <= contents_.size() - offset,
+                   "a read lies within its spill file");
     return contents_.substr(offset, size);
   }
 
@@ -132,14 +133,16 @@ bool FaultInjector::lingers(FaultKind kind, engine::TaskId task) const {
 }
 
 void FaultInjector::read_pages(engine::TaskId task, engine::NodeId /*scan*/, engine::PageRange /*pages*/) {
-  if (strikes(FaultKind::failed_read, task)) throw_fault(FaultKind::failed_read, "cannot read a page (an injected fault)");
+  if (strikes(FaultKind::failed_read, task))
+    throw_fault(FaultKind::failed_read, "cannot read a page (an injected fault)");
   if (strikes(FaultKind::slow_read, task) || lingers(FaultKind::slow_read, task)) {
     sync::this_thread::sleep_for(std::chrono::microseconds(20));
   }
 }
 
 void FaultInjector::take_memory(engine::TaskId task, engine::NodeId /*node*/, std::uint64_t /*bytes*/) {
-  if (strikes(FaultKind::refused_memory, task)) throw_fault(FaultKind::refused_memory, "out of memory (an injected fault)");
+  if (strikes(FaultKind::refused_memory, task))
+    throw_fault(FaultKind::refused_memory, "out of memory (an injected fault)");
 }
 
 void FaultInjector::use_file() {

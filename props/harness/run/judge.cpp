@@ -18,7 +18,8 @@ std::string_view symptom_of(const Mismatch& rows) {
 Failure failure_of_rows(Mismatch rows, const Evidence& evidence) {
   Failure failure;
   if (evidence.fault && error_of(*evidence.fault)) {
-    failure = make_failure(FailureKind::swallowed_fault, "a fault's error was lost, and the query succeeded with wrong rows");
+    failure =
+        make_failure(FailureKind::swallowed_fault, "a fault's error was lost, and the query succeeded with wrong rows");
   } else if (evidence.violation != nullptr) {
     failure = *evidence.violation;
     failure.kind = FailureKind::wrong_rows;

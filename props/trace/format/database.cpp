@@ -21,7 +21,8 @@ Column read_column(const Field& column) {
 }
 
 Json json_of_index_key(const IndexKey& key) {
-  return {{"column", json_of_text(key.column)}, {"descending", key.descending}, {"collation", json_of_text(key.collation)}};
+  return {
+      {"column", json_of_text(key.column)}, {"descending", key.descending}, {"collation", json_of_text(key.collation)}};
 }
 
 IndexKey read_index_key(const Field& key) {
@@ -48,8 +49,12 @@ Json json_of_table(const Table& table) {
 }
 
 Table read_table(const Field& field) {
-  Table table{field["name"].text(),           field["columns"].each(read_column),    field["indexes"].each(read_index),
-              field["rows"].each(&Field::row), field["rowids"].each(&Field::integer), field["without_rowid"].flag()};
+  Table table{field["name"].text(),
+              field["columns"].each(read_column),
+              field["indexes"].each(read_index),
+              field["rows"].each(&Field::row),
+              field["rowids"].each(&Field::integer),
+              field["without_rowid"].flag()};
   for (const Row& row : table.rows) {
     if (row.size() != table.columns.size()) field["rows"].refuse("has a row of the wrong width");
   }
@@ -66,7 +71,8 @@ View read_view(const Field& view) { return {view["name"].text(), view["sql"].tex
 }  // namespace
 
 Json json_of_database(const Database& database) {
-  return {{"tables", json_of_each(database.tables, json_of_table)}, {"views", json_of_each(database.views, json_of_view)}};
+  return {{"tables", json_of_each(database.tables, json_of_table)},
+          {"views", json_of_each(database.views, json_of_view)}};
 }
 
 Database read_tables(const Field& database) {

@@ -16,7 +16,8 @@ constexpr std::array<std::string_view, 3> recipe_kind_names{"planned", "serial",
 constexpr std::array<std::string_view, 2> scheduler_names{"simulator", "os_threads"};
 
 Json json_of_fault(const Fault& fault) {
-  if (const auto* from = std::get_if<FromStep>(&fault.when)) return {{"kind", name_of(fault.kind)}, {"step", from->step}};
+  if (const auto* from = std::get_if<FromStep>(&fault.when))
+    return {{"kind", name_of(fault.kind)}, {"step", from->step}};
   const auto& at = std::get<AtChance>(fault.when);
   return {{"kind", name_of(fault.kind)}, {"task", json_of_task(at.task)}, {"chance", at.chance}};
 }

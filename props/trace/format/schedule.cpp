@@ -36,7 +36,8 @@ sim::Event read_event(const Field& field, std::size_t steps) {
   sim::Event event{*kind, field.element(0).up_to(steps), sim::Name(read_label(field.element(1))),
                    read_label(field.element(3))};
   if (field.size() > event_heading + event.values.size()) field.refuse("has an event with too many values");
-  for (std::size_t i = event_heading; i < field.size(); ++i) event.values[i - event_heading] = field.element(i).integer();
+  for (std::size_t i = event_heading; i < field.size(); ++i)
+    event.values[i - event_heading] = field.element(i).integer();
   return event;
 }
 

@@ -44,7 +44,8 @@ void require_modest_shape(std::string_view text) {
       if (c == '\\') ++i;
     } else if (c == '[' || c == '{') {
       members.push_back(0);
-      if (members.size() > most_depth) throw BadTrace(fmt::format("not a trace: it nests more than {} deep", most_depth));
+      if (members.size() > most_depth)
+        throw BadTrace(fmt::format("not a trace: it nests more than {} deep", most_depth));
     } else if ((c == ']' || c == '}') && members.size() > 1) {
       members.pop_back();
     } else if (c == ':' && ++members.back() > most_members) {
@@ -64,7 +65,8 @@ std::string lay_out(const Json& document) {
 Json parse_document(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) throw BadTrace("not a trace: it is empty");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) throw BadTrace("it is in UTF-16, and a trace is UTF-8");
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw BadTrace("it is in UTF-16, and a trace is UTF-8");
   if (text[first] != '{') throw BadTrace("not a trace: it is not a JSON object");
   // The parser would take a NUL for the end of the text.
   if (text.find('\0') != std::string_view::npos) throw BadTrace("the trace is damaged: it holds a NUL byte");

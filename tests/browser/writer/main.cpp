@@ -54,7 +54,7 @@ void write_campaign(const std::string& folder) {
                               .timeline = {{10, 100, 400, 900}, {100, 900, 900, 2500}, {600, 5000, 1000, 4000}}});
   const fuzz::Findings findings(folder);
   const auto add = [&](const props::Failure& failure) {
-    fuzz::Finding finding = findings.describe(failure, "plans", "fast");
+    fuzz::Finding finding = findings.describe(failure, {"plans", "fast", "reweave-fuzz-plans"});
     findings.add(finding, "input");
     return finding;
   };

@@ -1,4 +1,4 @@
-#include "props/shrink/isolation.h"
+#include "props/crash/isolation.h"
 
 #include <gmock/gmock.h>
 

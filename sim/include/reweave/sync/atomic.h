@@ -20,7 +20,7 @@ class atomic {
   using value_type = T;
   static constexpr bool is_always_lock_free = std::atomic<T>::is_always_lock_free;
 
-  constexpr atomic() noexcept : atomic(T()) {}
+  constexpr atomic() noexcept : atomic(T()) {}  // NOLINT(modernize-use-equals-default): it delegates.
   constexpr atomic(T value, Site site = {}) noexcept : atomic(value, Name(), site) {}
   constexpr atomic(T value, Name name, Site site = {}) noexcept : object_(name, site), value_(value) {}
 

@@ -2,18 +2,21 @@
 
 #include <csignal>
 #include <functional>
-#include <string_view>
 #include <vector>
 
-#include "cli/frame/command.h"
+#include "props/trace/failure.h"
 
-namespace reweave::cli {
+namespace reweave::props {
 
-/// While it lives, a crash or an abort calls `last_words` with the signal's description, and ends the process with the
-/// status returned. If they crash too, or take ten seconds, a signal ends it. There is one watch at a time.
+/// While it lives, a crash, an abort or the end of the CPU timer calls `last_words` with that failure, and then ends
+/// the process with `exit_status`. If they crash too, or take ten seconds, a signal ends it. There is one watch at a
+/// time.
 class CrashWatch {
  public:
-  using LastWords = std::function<ExitStatus(std::string_view signal)>;
+  using LastWords = std::function<void(const Failure&)>;
+
+  /// The same as for any other failure found.
+  static constexpr int exit_status = 1;
 
   explicit CrashWatch(LastWords last_words);
   CrashWatch(const CrashWatch&) = delete;
@@ -28,4 +31,4 @@ class CrashWatch {
   std::vector<struct sigaction> former_actions_;
 };
 
-}  // namespace reweave::cli
+}  // namespace reweave::props

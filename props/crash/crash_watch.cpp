@@ -1,4 +1,4 @@
-#include "cli/frame/crash_watch.h"
+#include "props/crash/crash_watch.h"
 
 #include <unistd.h>
 
@@ -7,19 +7,20 @@
 #include <cstdlib>
 #include <cstring>
 
-namespace reweave::cli {
+namespace reweave::props {
 namespace {
 
-constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGVTALRM};
 
 const CrashWatch::LastWords* current_last_words = nullptr;
 
 void on_crash(int signal) {
   constexpr unsigned most_seconds = 10;
   ::alarm(most_seconds);
-  const ExitStatus status = (*current_last_words)(::strsignal(signal));
-  std::fflush(stdout);
-  std::_Exit(static_cast<int>(status));
+  (*current_last_words)(
+      make_failure(signal == SIGVTALRM ? FailureKind::timeout : FailureKind::crash, ::strsignal(signal)));
+  std::fflush(nullptr);
+  std::_Exit(CrashWatch::exit_status);
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ CrashWatch::CrashWatch(LastWords last_words) : last_words_(std::move(last_words)
   current_last_words = &last_words_;
   const stack_t stack{.ss_sp = stack_.data(), .ss_size = stack_.size()};
   ::sigaltstack(&stack, &former_stack_);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_crash;
   action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
   for (const int signal : crash_signals) ::sigaction(signal, &action, &former_actions_.emplace_back());
@@ -39,4 +40,4 @@ CrashWatch::~CrashWatch() {
   ::sigaltstack(&former_stack_, nullptr);
 }
 
-}  // namespace reweave::cli
+}  // namespace reweave::props
