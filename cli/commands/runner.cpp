@@ -89,8 +89,7 @@ void Runner::interrupt() {
   const std::lock_guard lock(mutex_);
   try {
     if (on_interrupt_) return on_interrupt_();
-    // Loading, printing or a simulated run: there is nothing to wind down, and spill files have no names to leave
-    // behind.
+    // Loading, printing or a simulated run: there is nothing to wind down, and spill files are already unlinked.
     std::fputs("reweave: interrupted\n", stderr);
   } catch (const std::exception& error) {
     std::fputs(fmt::format("reweave: {}\n", error.what()).c_str(), stderr);

@@ -24,8 +24,8 @@ struct SpilledPacket {
 
 using Packet = std::variant<Batch, HeldPacket, SpilledPacket>;
 
-/// The query's lock guards it, so the file is used under that lock. That is slow, but only a stall past the budget
-/// leads to it.
+/// Where a query's stalled exchanges put what their lanes have no room for: in memory within a budget, then in a file.
+/// The query's lock guards it. Using the file under that lock is slow, but only a stall past the budget leads to it.
 class OverflowStore {
  public:
   using FileFactory = std::function<std::unique_ptr<SpillFile>()>;

@@ -39,7 +39,10 @@ class Lineage {
     std::vector<std::optional<ColumnIndex>> classes;
     std::vector<ColumnIndex> first(node_.columns.size());
     for (ColumnIndex output = 0; output < first.size(); ++output) {
-      const auto own = classes.emplace_back(class_of_output(output, Collation::binary));
+      // Whatever their collations, a group's keys come from one of its rows, so equal columns stay equal.
+      const std::optional<ColumnOrigin> origin = origin_of(node_, output);
+      const auto own =
+          classes.emplace_back(origin ? std::optional(class_of(origin->input, origin->column)) : std::nullopt);
       first[output] = own ? static_cast<ColumnIndex>(std::ranges::find(classes, own) - classes.begin()) : output;
     }
     return first;

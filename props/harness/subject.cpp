@@ -15,6 +15,13 @@ namespace {
 
 using Alternatives = std::span<const engine::Alternative>;
 
+/// Several alternatives may share a name, as exchanges with different routings do. The second is then "repartition 2".
+std::string answer_naming(Alternatives alternatives, std::size_t index) {
+  const std::string_view name = alternatives[index].name;
+  const auto earlier = std::ranges::count(alternatives.first(index), name, &engine::Alternative::name);
+  return earlier == 0 ? std::string(name) : fmt::format("{} {}", name, earlier + 1);
+}
+
 /// Gives each question the first of its answers that is still unused, if that is on offer, and otherwise goes by cost.
 class RecipeChooser final : public engine::Chooser {
  public:
@@ -23,9 +30,11 @@ class RecipeChooser final : public engine::Chooser {
   std::size_t choose(std::string_view question, Alternatives alternatives) override {
     const auto decision = std::ranges::find(unused_, question, &Decision::question);
     if (decision != unused_.end()) {
-      const auto answer = std::ranges::find(alternatives, decision->answer, &engine::Alternative::name);
+      const std::string answer = std::move(decision->answer);
       unused_.erase(decision);
-      if (answer != alternatives.end()) return static_cast<std::size_t>(answer - alternatives.begin());
+      for (std::size_t i = 0; i < alternatives.size(); ++i) {
+        if (answer_naming(alternatives, i) == answer) return i;
+      }
     }
     return by_cost_.choose(question, alternatives);
   }
@@ -41,7 +50,7 @@ class NotingChooser final : public engine::Chooser {
 
   std::size_t choose(std::string_view question, Alternatives alternatives) override {
     const std::size_t answer = chooser_.choose(question, alternatives);
-    notes_.push_back({std::string(question), std::string(alternatives[answer].name)});
+    notes_.push_back({std::string(question), answer_naming(alternatives, answer)});
     return answer;
   }
 

@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <set>
 
 #include "props/oracle/answer.h"
 #include "props/oracle/latitude/openness.h"
@@ -39,6 +40,21 @@ class StepLimit {
   std::uint64_t periods_;
   std::uint64_t periods_spent_ = 0;
 };
+
+std::multiset<Row> canonical_bag(std::vector<Row> rows) {
+  for (Row& row : rows) {
+    for (Value& value : row) value = canonical(value, Collation::binary);
+  }
+  return {rows.begin(), rows.end()};
+}
+
+/// SQLite 3.40 applies the affinity of an IN in HAVING to the group's own value, which it then returns as 1 for 1.0.
+bool is_respelt_by_having(const std::string& sql, const Mismatch& mismatch) {
+  const std::vector<Token> tokens = tokenize(sql);
+  const auto having = std::ranges::find_if(tokens, [](const Token& token) { return token.is("having"); });
+  return std::any_of(having, tokens.end(), [](const Token& token) { return token.is("in"); }) &&
+         !mismatch.missing.empty() && canonical_bag(mismatch.missing) == canonical_bag(mismatch.unexpected);
+}
 
 /// The queries that test a difference get this many times the steps of the query itself.
 constexpr std::uint64_t steps_for_study = 100;
@@ -97,6 +113,10 @@ class Oracle::State {
     }
     if (!mismatch || (second_opinion_ && !find_mismatch(*second_opinion_, actual, leniency_))) return Match{};
     if (open_) return *open_;
+    if (is_respelt_by_having(sql_, *mismatch)) {
+      return Inconclusive{
+          "the rows differ only as 1 does from 1.0, which SQLite confuses in what HAVING tests with IN"};
+    }
     if (mismatch->actual_count == mismatch->expected_count && has_unread_ties(answer)) {
       return Inconclusive{"the limit may keep any of more rows than were read"};
     }

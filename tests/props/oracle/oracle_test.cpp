@@ -190,6 +190,13 @@ TEST(Oracle, GivesNoAnswerAfterAnOverflowOrPastALimit) {
   EXPECT_TRUE(Oracle(sample_database(), "SELECT sum(a.k) FROM t a, t, t, t, t, t", {.steps = 2000}).unanswered());
 }
 
+TEST(Oracle, DoubtsOnlyTheSpellingOfWhatHavingTestsWithIn) {
+  const Connection connection = Connection::from_script("CREATE TABLE t (a REAL); INSERT INTO t VALUES (10);");
+  Oracle oracle(connection, "SELECT sum(a) FROM t GROUP BY a HAVING sum(a) IN (SELECT a FROM t)");
+  EXPECT_FALSE(std::holds_alternative<Mismatch>(oracle.compare(std::vector<Row>{{10.0}})));
+  EXPECT_TRUE(std::holds_alternative<Mismatch>(oracle.compare(std::vector<Row>{{11.0}})));
+}
+
 TEST(Oracle, IsNotMisledBySqlitesOwnIndexBugs) {
   const Connection connection = Connection::from_script(R"(
     CREATE TABLE t (c TEXT);
