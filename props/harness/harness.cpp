@@ -95,11 +95,16 @@ class CaseSearch {
   }
 
   /// False if SQLite has no answer to compare with.
-  bool consult_oracle() {
+  bool consult_oracle() try {
     const Oracle& oracle = subject_.oracle();
     report_.expected_rows = oracle.rows().size();
     report_.inconclusive = oracle.unanswered();
     return !report_.inconclusive;
+  } catch (const SqliteError& error) {
+    if (subject_.provenance() == Provenance::user) throw;
+    // SQLite refuses a rare valid query once it has flattened it. That must not end a long search.
+    report_.inconclusive = Inconclusive{std::string("SQLite refuses the query: ") + error.what(), ""};
+    return false;
   }
 
   void search(const Planned& planned) {

@@ -65,6 +65,12 @@ TEST(Harness, StopsWhenAsked) {
   EXPECT_EQ(report.tally.schedules, 7);
 }
 
+TEST(Harness, GoesOnPastAGeneratedQueryThatSqliteRefuses) {
+  Case refused = skewed_case();
+  refused.sql = "SELECT no_such_column FROM a";
+  EXPECT_THAT(check_case(refused, {}).inconclusive.value().reason, HasSubstr("SQLite refuses"));
+}
+
 TEST(Harness, CallsOverflowInconclusive) {
   Case overflowing = skewed_case();
   overflowing.sql = "SELECT id * 9223372036854775807 FROM a";
