@@ -20,8 +20,10 @@ class FewOuterRows {
     const bool inputs_order_matters = match(
         node.operation, [](const Exchange& exchange) { return !exchange.order.empty(); },
         [](const StreamAggregate& aggregate) { return !aggregate.keys.empty(); }, [](const MergeJoin&) { return true; },
-        [](const Segment&) { return true; }, [](const Sort&) { return false; }, [](const HashJoin&) { return false; },
-        [](const HashAggregate&) { return false; }, [&](const auto&) { return order_matters; });
+        // Even a thread's own top rows, which are sorted again further up, must be the right ones.
+        [](const Top&) { return true; }, [](const Segment&) { return true; }, [](const Sort&) { return false; },
+        [](const HashJoin&) { return false; }, [](const HashAggregate&) { return false; },
+        [&](const auto&) { return order_matters; });
     for (PlanNode& input : node.inputs) visit(input, inputs_order_matters);
     if (std::holds_alternative<LoopJoin>(node.operation) && comes_from_few_pages(node.inputs[0])) {
       deal_out(node.inputs[0], order_matters);
