@@ -4,6 +4,7 @@
 
 #include "engine/plan/columns.h"
 #include "engine/plan/plan_json.h"
+#include "engine/planner/finish.h"
 #include "engine/storage/memory_catalog.h"
 
 namespace reweave::fuzz {
@@ -64,6 +65,8 @@ class GraphDrawer {
     for (std::uint32_t table = 0; table < graph_tables; ++table) drawn.database.tables.push_back(draw_table(table));
     Plan plan{std::move(stream.node)};
     number_nodes(plan);
+    DrawnChooser chooser([&](std::uint32_t count) { return static_cast<std::uint32_t>(choices_.below(count)); });
+    add_bitmaps(plan, chooser);
     return {std::move(drawn), plan_to_json(plan)};
   }
 
@@ -180,13 +183,16 @@ class GraphDrawer {
     for (Stream* side : {&left, &right}) {
       if (merges && !side->ordered_by_k) add_sort(*side);
     }
-    const Join join{semi ? JoinKind::left_semi : JoinKind::inner, {{0, 0}}, {}, {0, semi ? 1U : 3U}};
+    const JoinKey key{.nulls_match = choices_.chance(30)};
+    const Join join{semi ? JoinKind::left_semi : JoinKind::inner, {key}, {}, {0, semi ? 1U : 3U}};
     left.node = node_over(merges ? Operation(MergeJoin{join}) : Operation(HashJoin{join}),
                           {std::move(left.node), std::move(right.node)});
     left.ordered_by_k = merges;
     left.most_rows *= semi ? 1 : right.most_rows;
-    left.sql = semi ? fmt::format("(SELECT k, v FROM {} WHERE k IN (SELECT k FROM {}))", left.sql, right.sql)
-                    : fmt::format("(SELECT a.k, b.v FROM {} AS a JOIN {} AS b ON a.k = b.k)", left.sql, right.sql);
+    const std::string match = key.nulls_match ? "a.k IS b.k" : "a.k = b.k";
+    left.sql = semi ? fmt::format("(SELECT k, v FROM {} AS a WHERE EXISTS (SELECT 1 FROM {} AS b WHERE {}))", left.sql,
+                                  right.sql, match)
+                    : fmt::format("(SELECT a.k, b.v FROM {} AS a JOIN {} AS b ON {})", left.sql, right.sql, match);
   }
 
   void add_concat(Stream& first, Stream second) {

@@ -48,12 +48,14 @@ std::multiset<Row> canonical_bag(std::vector<Row> rows) {
   return {rows.begin(), rows.end()};
 }
 
-/// SQLite 3.40 applies the affinity of an IN in HAVING to the group's own value, which it then returns as 1 for 1.0.
-bool is_respelt_by_having(const std::string& sql, const Mismatch& mismatch) {
+/// SQLite 3.40 applies the affinity of an IN to a group's own value, which it then returns as 1 for 1.0.
+bool is_respelt_by_in(const std::string& sql, const Mismatch& mismatch) {
   const std::vector<Token> tokens = tokenize(sql);
-  const auto having = std::ranges::find_if(tokens, [](const Token& token) { return token.is("having"); });
-  return std::any_of(having, tokens.end(), [](const Token& token) { return token.is("in"); }) &&
-         !mismatch.missing.empty() && canonical_bag(mismatch.missing) == canonical_bag(mismatch.unexpected);
+  const auto says = [&](std::string_view word) {
+    return std::ranges::any_of(tokens, [&](const Token& token) { return token.is(word); });
+  };
+  return says("in") && (says("group") || says("having")) && !mismatch.missing.empty() &&
+         canonical_bag(mismatch.missing) == canonical_bag(mismatch.unexpected);
 }
 
 /// The queries that test a difference get this many times the steps of the query itself.
@@ -113,9 +115,9 @@ class Oracle::State {
     }
     if (!mismatch || (second_opinion_ && !find_mismatch(*second_opinion_, actual, leniency_))) return Match{};
     if (open_) return *open_;
-    if (is_respelt_by_having(sql_, *mismatch)) {
+    if (is_respelt_by_in(sql_, *mismatch)) {
       return Inconclusive{
-          "the rows differ only as 1 does from 1.0, which SQLite confuses in what HAVING tests with IN"};
+          "the rows differ only as 1 does from 1.0, which SQLite confuses when IN tests a group's value"};
     }
     if (mismatch->actual_count == mismatch->expected_count && has_unread_ties(answer)) {
       return Inconclusive{"the limit may keep any of more rows than were read"};

@@ -49,6 +49,18 @@ const BlockBefore& owner_among(const std::vector<BlockBefore>& blocks) {
   return owner == blocks.end() ? blocks.front() : *owner;
 }
 
+bool calls_window(const syntax::Expression& expression) {
+  const auto* call = expression.as<syntax::Call>();
+  return (call != nullptr && call->over) || std::ranges::any_of(expression.operands, calls_window);
+}
+
+bool has_window_result(const Block& block) {
+  return std::ranges::any_of(block.results, [](const syntax::ResultColumn& column) {
+    const auto* written = std::get_if<syntax::ResultExpression>(&column);
+    return written != nullptr && calls_window(written->expression);
+  });
+}
+
 }  // namespace
 
 bool is_aggregate_name(std::string_view name) {
@@ -104,7 +116,11 @@ Operand bind_aggregate_call(AggregateFunction function, const syntax::Expression
     refuse(expression.offset, "an aggregate of an enclosing query over the alias of a subquery");
   }
   owner.grouping.inputs().append(std::move(subqueries), expression.offset);
-  return {owner.grouping.add_call(bound.call, owner.scope), bound.traits};
+  // SQLite computes windows over a subquery of the groups, so beside one an aggregate is a column, with a column's
+  // collation.
+  Traits traits = bound.traits;
+  if (owner.clause.allows_windows && has_window_result(owner)) traits.collation = traits.collation_or_binary();
+  return {owner.grouping.add_call(bound.call, owner.scope), traits};
 }
 
 }  // namespace reweave::engine::binder
