@@ -47,7 +47,7 @@ build fast reweave
 # plant PATCH. Files are compared by content and get new times, so that only what differs is built again.
 plant() {
   mkdir -p "$scratch/source"
-  rsync --recursive --perms --checksum --delete --exclude='/build*' --exclude=/.git --exclude=/out --exclude=node_modules \
+  rsync --recursive --perms --checksum --delete --exclude='/build*' --exclude=/.git --exclude=/out --exclude=node_modules --exclude=biome.json \
     "$root/" "$scratch/source"
   [[ $1 == control ]] || patch --force --quiet --no-backup-if-mismatch --strip=1 --directory="$scratch/source" --input="$1"
   "$scratch/source/dev" fuzzers "${builds[@]}" 2>"$scratch/build.log" || { tail -n 40 "$scratch/build.log" >&2 && exit 1; }
