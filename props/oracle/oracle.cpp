@@ -48,13 +48,16 @@ std::multiset<Row> canonical_bag(std::vector<Row> rows) {
   return {rows.begin(), rows.end()};
 }
 
-/// SQLite 3.40 applies the affinity of an IN to a group's own value, which it then returns as 1 for 1.0.
-bool is_respelt_by_in(const std::string& sql, const Mismatch& mismatch) {
+/// SQLite 3.40 returns 1 for 1.0 where its own plan happens to apply an affinity to a value: to a group's value that an
+/// IN tests, and to a CAST to NUMERIC in a subquery that it materialises.
+bool is_respelt_by_sqlite(const std::string& sql, const Mismatch& mismatch) {
   const std::vector<Token> tokens = tokenize(sql);
-  const auto says = [&](std::string_view word) {
-    return std::ranges::any_of(tokens, [&](const Token& token) { return token.is(word); });
+  const auto count = [&](std::string_view word) {
+    return std::ranges::count_if(tokens, [&](const Token& token) { return token.is(word); });
   };
-  return says("in") && (says("group") || says("having")) && !mismatch.missing.empty() &&
+  const bool tests_groups = count("in") > 0 && count("group") + count("having") > 0;
+  const bool casts_in_subquery = count("cast") > 0 && count("numeric") + count("decimal") > 0 && count("select") > 1;
+  return (tests_groups || casts_in_subquery) && !mismatch.missing.empty() &&
          canonical_bag(mismatch.missing) == canonical_bag(mismatch.unexpected);
 }
 
@@ -115,9 +118,8 @@ class Oracle::State {
     }
     if (!mismatch || (second_opinion_ && !find_mismatch(*second_opinion_, actual, leniency_))) return Match{};
     if (open_) return *open_;
-    if (is_respelt_by_in(sql_, *mismatch)) {
-      return Inconclusive{
-          "the rows differ only as 1 does from 1.0, which SQLite confuses when IN tests a group's value"};
+    if (is_respelt_by_sqlite(sql_, *mismatch)) {
+      return Inconclusive{"the rows differ only as 1 does from 1.0, which SQLite confuses in such a query"};
     }
     if (mismatch->actual_count == mismatch->expected_count && has_unread_ties(answer)) {
       return Inconclusive{"the limit may keep any of more rows than were read"};

@@ -73,6 +73,17 @@ std::vector<Event> in_step_order(const Schedule& schedule) {
 
 }  // namespace
 
+Journal::Lock Journal::lock() const {
+  // It is held for a few nanoseconds, and a sleep would cost microseconds.
+  constexpr int tries = 200;
+  Lock held(mutex_, std::defer_lock);
+  for (int attempt = 0; attempt < tries; ++attempt) {
+    if (held.try_lock()) return held;
+  }
+  held.lock();
+  return held;
+}
+
 std::uint32_t Journal::ordinal(const Lock& /*held*/, const sync::detail::Object& object) {
   if (std::exchange(object.run, run_id_) != run_id_) object.index = ++objects_;
   return object.index;

@@ -20,7 +20,7 @@ class Journal {
   std::uint64_t run_id() const { return run_id_; }
 
   /// While this is held nothing else is logged, so an operation done under it takes effect at its place in the log.
-  Lock lock() const { return Lock(mutex_); }
+  Lock lock() const;
 
   /// For Step::object.
   std::uint32_t ordinal(const Lock& held, const sync::detail::Object& object);

@@ -39,6 +39,7 @@ std::vector<std::string> commands_in(const std::string& page) {
     if (command.starts_with("reweave props") &&
         !std::regex_search(command, std::regex("--time|--cases|exchange_spill")))
       command += " --time 1s";
+    if (command.starts_with("reweave props") && command.find("--seed") == std::string::npos) command += " --seed 1";
     if (command.starts_with("reweave fuzz")) command += " --programs programs";
     commands.push_back(command);
   }

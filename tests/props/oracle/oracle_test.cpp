@@ -190,13 +190,15 @@ TEST(Oracle, GivesNoAnswerAfterAnOverflowOrPastALimit) {
   EXPECT_TRUE(Oracle(sample_database(), "SELECT sum(a.k) FROM t a, t, t, t, t, t", {.steps = 2000}).unanswered());
 }
 
-TEST(Oracle, DoubtsOnlyTheSpellingOfAGroupsValueThatInTests) {
+TEST(Oracle, DoubtsOnlyTheSpellingsThatSqlitesOwnPlanDecides) {
   const Connection connection = Connection::from_script("CREATE TABLE t (a REAL); INSERT INTO t VALUES (10);");
   Oracle oracle(connection, "SELECT sum(a) FROM t GROUP BY a HAVING sum(a) IN (SELECT a FROM t)");
   EXPECT_FALSE(std::holds_alternative<Mismatch>(oracle.compare(std::vector<Row>{{10.0}})));
   EXPECT_TRUE(std::holds_alternative<Mismatch>(oracle.compare(std::vector<Row>{{11.0}})));
   Oracle in_result(connection, "SELECT iif(a IN (0.0, 0.5, 1.0), 0.0, a) FROM t GROUP BY a");
   EXPECT_FALSE(std::holds_alternative<Mismatch>(in_result.compare(std::vector<Row>{{10.0}})));
+  Oracle materialised(connection, "WITH q AS (SELECT CAST(a AS NUMERIC) AS x FROM t) SELECT l.x FROM q AS l, q AS r");
+  EXPECT_FALSE(std::holds_alternative<Mismatch>(materialised.compare(std::vector<Row>{{10.0}})));
   Oracle ungrouped(connection, "SELECT a FROM t WHERE a IN (10, 11, 12)");
   EXPECT_TRUE(std::holds_alternative<Mismatch>(ungrouped.compare(std::vector<Row>{{10}})));
 }
