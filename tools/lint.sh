@@ -57,7 +57,7 @@ cd "$root"
 cpp_sources "$@" | xargs -0 clang-format-19 --dry-run --Werror
 (($# > 0)) || shellcheck --source-path=tools --external-sources dev .ci/run tools/*.sh
 (($# > 0)) || check_scripts --diagnostic-level=warn
-build asan build.ninja
+build asan props/known_probes.cpp # The one source that the build writes.
 mkdir -p "$passed"
 export -f fingerprint tidy
 export root passed database GLIBC_TUNABLES=$huge_pages
