@@ -18,7 +18,9 @@ reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave
 reweave_library(sql FOLDERS sql PUBLIC reweave::plan)
 reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
 # g++ 12 raises this falsely wherever a boost::container::small_vector is moved.
-target_compile_options(reweave_planner PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
+foreach(target reweave_plan reweave_sql reweave_planner)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
+endforeach()
 reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
 

@@ -19,4 +19,11 @@ bool same_name(std::string_view a, std::string_view b) {
                     [](char x, char y) { return fold_case(x) == fold_case(y); });
 }
 
+std::optional<Collation> collation_named(std::string_view name) {
+  for (const Collation collation : {Collation::binary, Collation::nocase, Collation::rtrim}) {
+    if (same_name(name, name_of(collation))) return collation;
+  }
+  return std::nullopt;
+}
+
 }  // namespace reweave::engine

@@ -25,6 +25,13 @@ class alignas(8) Text {
     }
   }
 
+  /// Two strings end to end, which together are short. It takes no branch on their sizes.
+  static Text joined_inline(const Text& left, const Text& right) {
+    constexpr __uint128_t size_mask = UINT32_MAX;
+    const auto bits = load<__uint128_t>(&right);
+    return std::bit_cast<Text>((load<__uint128_t>(&left) + right.size_) | (bits & ~size_mask) << 8 * left.size_);
+  }
+
   std::uint32_t size() const { return size_; }
   bool is_inline() const { return size_ <= inline_capacity; }
 
@@ -39,6 +46,10 @@ class alignas(8) Text {
 
   friend bool operator==(const Text& a, const Text& b) {
     return a.head() == b.head() && (a.tail() == b.tail() || (!a.is_inline() && a.view() == b.view()));
+  }
+
+  friend bool operator<(const Text& a, const Text& b) {
+    return a.is_inline() && b.is_inline() ? a.as_number() < b.as_number() : compare(a, b) < 0;
   }
 
   /// Negative, zero or positive, by unsigned bytes.
@@ -59,6 +70,12 @@ class alignas(8) Text {
   }
 
   std::uint32_t prefix() const { return __builtin_bswap32(load<std::uint32_t>(bytes_)); }
+
+  /// Twelve bytes padded with zeros, and then the size, order two short strings as one number.
+  __uint128_t as_number() const {
+    const std::uint64_t rest = __builtin_bswap64(tail());
+    return static_cast<__uint128_t>(std::uint64_t{prefix()} << 32 | rest >> 32) << 64 | rest << 32 | size_;
+  }
 
   std::uint32_t size_;
   char bytes_[inline_capacity];

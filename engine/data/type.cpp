@@ -9,9 +9,4 @@ std::string_view name_of(Type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::string_view name_of(Collation collation) {
-  static constexpr std::array names{"binary", "nocase", "rtrim"};
-  return names.at(static_cast<std::size_t>(collation));
-}
-
 }  // namespace reweave::engine

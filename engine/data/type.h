@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -15,6 +16,9 @@ enum class Collation : std::uint8_t { binary, nocase, rtrim };
 enum class Affinity : std::uint8_t { none, blob, text, numeric, integer, real };
 
 std::string_view name_of(Type type);
-std::string_view name_of(Collation collation);
+
+inline constexpr std::array<std::string_view, 3> collation_names{"binary", "nocase", "rtrim"};
+
+constexpr std::string_view name_of(Collation collation) { return collation_names[static_cast<std::size_t>(collation)]; }
 
 }  // namespace reweave::engine

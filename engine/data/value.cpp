@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace reweave::engine {
@@ -32,6 +33,12 @@ Type Value::type() const {
   if (datum_.kind() == Datum::Kind::real) return Type::real;
   if (datum_.kind() == Datum::Kind::text) return Type::text;
   return datum_.kind() == Datum::Kind::blob ? Type::mixed : Type::integer;
+}
+
+std::uint32_t range_of(const Datum& key, std::span<const Value> boundaries, Collation collation) {
+  const auto above = std::ranges::partition_point(
+      boundaries, [&](const Value& boundary) { return compare(boundary.datum(), key, collation) <= 0; });
+  return static_cast<std::uint32_t>(above - boundaries.begin());
 }
 
 bool operator==(const Value& a, const Value& b) {

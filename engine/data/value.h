@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include <span>
 #include "engine/data/datum.h"
 
 namespace reweave::engine {
@@ -32,6 +33,9 @@ class Value {
   Datum datum_{};
   std::string bytes_;
 };
+
+/// Which of the ranges that ascending `boundaries` part holds `key`, from 0. A boundary belongs to the range above it.
+std::uint32_t range_of(const Datum& key, std::span<const Value> boundaries, Collation collation);
 
 /// The value as a literal that SQLite reads back exactly.
 std::string to_sql(const Datum& datum);

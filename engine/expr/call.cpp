@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include <utility>
 #include "engine/data/error.h"
 #include "engine/expr/conversion.h"
 #include "engine/expr/evaluate.h"
@@ -27,6 +28,11 @@ bool are_literals(std::span<const Expr> exprs) {
 }
 
 bool is_numeric(const Expr& expr) { return expr.type() == Type::integer || expr.type() == Type::real; }
+
+bool is_small_integer(const Expr& expr) {
+  return expr.is_literal() && expr.type() == Type::integer &&
+         std::in_range<std::int32_t>(expr.value().datum().integer());
+}
 
 /// The same values, without tags that a function would only have to look at.
 Expr narrowest(const Expr& expr) {
@@ -242,6 +248,10 @@ Expr Expr::call(Function function, std::vector<Expr> arguments, Collation collat
   const Type type = result_type_of(function, arguments);
   if (type == Type::real && function >= add && function <= divide) {
     for (Expr& argument : arguments) argument = cast(argument, Affinity::real);
+  }
+  // A small whole divisor is the same as a real, which gives the typed kernel its two reals.
+  if (function == remainder && arguments[0].type() == Type::real && is_small_integer(arguments[1])) {
+    arguments[1] = cast(arguments[1], Affinity::real);
   }
   return make_call(function, type, std::move(arguments), collation);
 }

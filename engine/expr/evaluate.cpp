@@ -12,15 +12,17 @@ namespace {
 
 using RowList = std::vector<std::uint32_t>;
 
-/// Removes from `rows` those of `subset`. Both ascend.
+/// Removes from `rows`, which ascend and are not empty, those of `subset`.
 void remove_rows(RowList& rows, const RowList& subset) {
+  // A merge of the two would make each row wait for the last one's comparison.
+  MaskBuffer buffer(rows.back() + 1);
+  std::uint8_t* stays = buffer.data();
+  std::fill_n(stays, rows.back() + 1, 1);
+  for (const std::uint32_t row : subset) stays[row] = 0;
   std::size_t kept = 0;
-  std::size_t next = 0;
   for (const std::uint32_t row : rows) {
-    const bool removed = next < subset.size() && subset[next] == row;
     rows[kept] = row;
-    kept += removed ? 0 : 1;
-    next += removed ? 1 : 0;
+    kept += stays[row];
   }
   rows.resize(kept);
 }
@@ -41,7 +43,8 @@ void scatter(const Operand& source, const RowList& places, VectorWriter& writer)
   });
   if (source.is_null_constant() || source.nulls() != nullptr) {
     std::uint8_t* flags = writer.nulls();
-    for (std::size_t i = 0; i < places.size(); ++i) flags[places[i]] = source.is_constant() ? 1 : source.nulls()[i];
+    const std::uint8_t* from = source.nulls();
+    for (const std::uint32_t place : places) flags[place] = from == nullptr ? 1 : *from++;
   }
 }
 
@@ -139,7 +142,7 @@ class Evaluator {
     RowList undecided = row_list();
     for (const Expr& argument : node.arguments) {
       const Operand value = over(undecided).value_of(argument);
-      for (const std::uint32_t row : undecided) writer.nulls()[row] = 0;
+      for (std::uint8_t* flags = writer.nulls(); const std::uint32_t row : undecided) flags[row] = 0;
       scatter(value, undecided, writer);
       if (value.is_null_constant()) continue;
       if (value.nulls() != nullptr) keep_marked(value.nulls(), undecided);
@@ -223,10 +226,6 @@ void select_rows(const Expr& predicate, const Batch& batch, Parameters parameter
   } else {
     Evaluator(batch, parameters).select(predicate, rows);
   }
-}
-
-void refine_rows(const Expr& predicate, const Batch& batch, Parameters parameters, std::vector<std::uint32_t>& rows) {
-  if (!rows.empty()) Evaluator(batch, parameters).over(rows).select(predicate, rows);
 }
 
 }  // namespace reweave::engine

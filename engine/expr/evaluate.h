@@ -25,7 +25,4 @@ Value evaluate_scalar(const Expr& expr, Parameters parameters = {});
 /// Sets `rows` to those for which `predicate` is true, ascending. Reusing `rows` saves its allocation.
 void select_rows(const Expr& predicate, const Batch& batch, Parameters parameters, std::vector<std::uint32_t>& rows);
 
-/// Keeps those of `rows`, which ascend, for which `predicate` is true. It evaluates no other row.
-void refine_rows(const Expr& predicate, const Batch& batch, Parameters parameters, std::vector<std::uint32_t>& rows);
-
 }  // namespace reweave::engine

@@ -105,7 +105,6 @@ void for_each_leaf(const Expr& expr, const std::function<void(const Expr& leaf)>
 
 /// Ascending, without repeats.
 std::vector<std::uint32_t> columns_read(const Expr& expr);
-std::vector<ParameterSlot> parameters_read(const Expr& expr);
 
 /// Conditions that are all true exactly when `predicate` is. A true literal has none.
 std::vector<Expr> split_conjuncts(const Expr& predicate);

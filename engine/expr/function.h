@@ -9,6 +9,7 @@ namespace reweave::engine {
 
 /// SQLite's operators and scalar functions. None applies an affinity: the binder asks for that with `apply_affinity`.
 /// Where SQL has a function of the same meaning, the arguments are in its order.
+/// Evaluation goes by the groups below, so a new function must lie within the one that it belongs to.
 enum class Function : std::uint8_t {
   add,
   subtract,

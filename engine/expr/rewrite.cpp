@@ -8,16 +8,6 @@
 namespace reweave::engine {
 namespace {
 
-std::vector<std::uint32_t> leaves_of_kind(const Expr& expr, Expr::Kind kind) {
-  std::vector<std::uint32_t> found;
-  for_each_leaf(expr, [&](const Expr& leaf) {
-    if (leaf.kind() == kind) found.push_back(leaf.is_column() ? leaf.column_index() : leaf.slot());
-  });
-  std::sort(found.begin(), found.end());
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return found;
-}
-
 /// `expr` as `type` where it converts. A caller that replaces a leaf by one of a wider type gets a wider result.
 Expr keep_type(const Expr& expr, Type type) {
   return type == Type::mixed || expr.is_null() ? convert(expr, type) : expr;
@@ -46,9 +36,15 @@ void for_each_leaf(const Expr& expr, const std::function<void(const Expr&)>& vis
   for (const Expr& argument : expr.arguments()) for_each_leaf(argument, visit);
 }
 
-std::vector<std::uint32_t> columns_read(const Expr& expr) { return leaves_of_kind(expr, Expr::Kind::column); }
-
-std::vector<ParameterSlot> parameters_read(const Expr& expr) { return leaves_of_kind(expr, Expr::Kind::parameter); }
+std::vector<std::uint32_t> columns_read(const Expr& expr) {
+  std::vector<std::uint32_t> found;
+  for_each_leaf(expr, [&](const Expr& leaf) {
+    if (leaf.is_column()) found.push_back(leaf.column_index());
+  });
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
 
 std::vector<Expr> split_conjuncts(const Expr& predicate) {
   if (predicate.is_call(Function::logical_and)) return {predicate.arguments().begin(), predicate.arguments().end()};

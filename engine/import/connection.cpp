@@ -51,7 +51,10 @@ std::optional<SqliteConnection> SqliteConnection::read_only(const std::filesyste
   SqliteConnection connection(file_uri(path), SQLITE_OPEN_READONLY, path.string());
   int code = connection.begin_snapshot();
   const bool cannot_share = code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
-  const auto has_companion = [&](const char* suffix) { return std::filesystem::exists(path.string() + suffix); };
+  const auto has_companion = [&](const char* suffix) {
+    std::error_code cannot_exist;
+    return std::filesystem::exists(path.string() + suffix, cannot_exist);
+  };
   if (cannot_share && !has_companion("-wal") && !has_companion("-journal")) {
     // A database in WAL mode, in a folder that we may not write. With no log, no one has it open and it is whole.
     connection = SqliteConnection(file_uri(path) + "?immutable=1", SQLITE_OPEN_READONLY, path.string());

@@ -11,13 +11,6 @@
 namespace reweave::engine {
 namespace {
 
-std::optional<Collation> collation_named(std::string_view name) {
-  for (const Collation collation : {Collation::binary, Collation::nocase, Collation::rtrim}) {
-    if (same_name(name, name_of(collation))) return collation;
-  }
-  return std::nullopt;
-}
-
 /// Reads one table's schema, and later its columns.
 class TableImporter {
  public:
@@ -54,12 +47,14 @@ class TableImporter {
       }
       list += (list.empty() ? "" : ", ") + expression_of(column);
     }
-    if (is_utf16()) {
-      for (const ColumnIndex column : columns) require_code_point_order(column);
-    }
+    const std::optional<unsigned char> reordered_from = first_reordered_byte();
     SqliteRows rows(*connection_, fmt::format("SELECT {} FROM {} {}", list, quote_name(schema_.name), storage_order()));
     while (rows.next()) {
-      for (std::size_t i = 0; i < writers.size(); ++i) writers[i].append(rows.datum(static_cast<int>(i)));
+      for (std::size_t i = 0; i < writers.size(); ++i) {
+        const Datum value = rows.datum(static_cast<int>(i));
+        if (reordered_from) require_same_order(value, *reordered_from, columns[i]);
+        writers[i].append(value);
+      }
     }
   }
 
@@ -166,24 +161,22 @@ class TableImporter {
     return clause;
   }
 
-  bool is_utf16() const {
+  /// SQLite orders UTF-16 text by its bytes. This is the first UTF-8 byte of characters for which that order differs.
+  std::optional<unsigned char> first_reordered_byte() const {
+    constexpr unsigned char beyond_latin_1 = 0xc4;
+    constexpr unsigned char beyond_16_bits = 0xf0;
     SqliteRows encoding(*connection_, "PRAGMA encoding");
-    return encoding.next() && encoding.text(0) != "UTF-8";
+    if (!encoding.next() || encoding.text(0) == "UTF-8") return std::nullopt;
+    return encoding.text(0) == "UTF-16le" ? beyond_latin_1 : beyond_16_bits;
   }
 
-  /// SQLite orders UTF-16 text by its bytes, which beyond Latin-1 need not be the order that it has here in UTF-8.
-  void require_code_point_order(ColumnIndex column) const {
-    if (column == schema_.rowid || schema_.columns[column].collation == Collation::nocase) return;
-    SqliteRows sorted(*connection_,
-                      fmt::format("SELECT {0} FROM {1} WHERE typeof({0}) = 'text' ORDER BY {0} COLLATE binary",
-                                  expression_of(column), quote_name(schema_.name)));
-    for (std::string previous; sorted.next(); previous = sorted.text(0)) {
-      if (sorted.text(0) >= previous) continue;
-      refuse(
-          fmt::format("the text of column {} sorts differently in UTF-16 and in UTF-8; convert the database with "
-                      "`sqlite3 OLD .dump | sqlite3 NEW`",
-                      schema_.columns[column].name));
-    }
+  void require_same_order(const Datum& value, unsigned char reordered_from, ColumnIndex column) const {
+    const auto is_reordered = [=](unsigned char byte) { return byte >= reordered_from; };
+    if (value.kind() != Datum::Kind::text || std::ranges::none_of(value.bytes(), is_reordered)) return;
+    refuse(
+        fmt::format("the text of column {} sorts differently in UTF-16 and in UTF-8; convert the database with "
+                    "`sqlite3 OLD .dump | sqlite3 NEW`",
+                    schema_.columns[column].name));
   }
 
   std::shared_ptr<const SqliteConnection> connection_;

@@ -31,7 +31,8 @@ int authorise(void* /*unused*/, int action, const char* first, const char* secon
   return action == SQLITE_ATTACH || loads_code ? SQLITE_DENY : SQLITE_OK;
 }
 
-std::string from_utf16(const SqliteConnection& connection, std::string_view marked) {
+std::string from_utf16(std::string_view marked, const std::string& origin) {
+  const SqliteConnection connection = SqliteConnection::in_memory(origin);
   sqlite3_stmt* prepared = nullptr;
   sqlite3_prepare_v2(connection.handle(), "SELECT ?", -1, &prepared, nullptr);
   const StatementHandle echo(prepared, sqlite3_finalize);
@@ -44,23 +45,38 @@ std::string from_utf16(const SqliteConnection& connection, std::string_view mark
   return {text, static_cast<std::size_t>(sqlite3_column_bytes(prepared, 0))};
 }
 
-std::string decode_script(const SqliteConnection& connection, std::string_view bytes) {
-  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
-  if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
-  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  std::string text = is_utf16 ? from_utf16(connection, bytes) : std::string(bytes);
-  if (text.find('\0') != std::string::npos) {
-    throw Error(ErrorKind::bad_input, connection.origin() +
-                                          ": neither a SQLite database nor a SQL script: it holds a " +
-                                          "NUL byte, so it may be compressed, encrypted or damaged");
+bool starts_quoted(std::string_view sql) { return std::string_view("'\"`[").find(sql[0]) != std::string_view::npos; }
+
+std::string_view after_quoted(std::string_view sql) {
+  return after_next(sql, sql[0] == '[' ? "]" : sql.substr(0, 1), 1);
+}
+
+/// `sql` without the spaces and comments at its start.
+std::string_view skip_blanks(std::string_view sql) {
+  while (true) {
+    sql.remove_prefix(std::min(sql.find_first_not_of(" \t\r\n\f"), sql.size()));
+    if (!sql.starts_with("--") && !sql.starts_with("/*")) return sql;
+    sql = after_next(sql, sql.starts_with("--") ? "\n" : "*/", 2);
   }
-  // Where lines end in CR alone, SQLite would take all that follows `--` for a comment.
-  if (text.find('\n') == std::string::npos || text.ends_with('\r')) {
-    for (std::size_t at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-      if (text[at + 1] != '\n') text[at] = '\n';
+}
+
+/// Makes each lone CR outside quotes an LF. Otherwise all that follows `--` would be taken for a comment.
+void mend_line_ends(std::string& sql) {
+  const auto mend = [&](std::size_t at) {
+    if (at < sql.size() && sql[at] == '\r' && sql[at + 1] != '\n') sql[at] = '\n';
+  };
+  for (std::string_view rest = sql; !rest.empty();) {
+    if (starts_quoted(rest)) {
+      rest = after_quoted(rest);
+    } else if (rest.starts_with("/*")) {
+      rest = after_next(rest, "*/", 2);
+    } else if (rest.starts_with("--")) {
+      rest.remove_prefix(std::min(rest.find_first_of("\r\n"), rest.size()));
+    } else {
+      mend(sql.size() - rest.size());
+      rest.remove_prefix(1);
     }
   }
-  return text;
 }
 
 class ScriptRunner {
@@ -86,8 +102,10 @@ class ScriptRunner {
  private:
   /// No one would see the rows of a query, and a database in memory has no file to vacuum.
   static bool has_effect(sqlite3_stmt* statement, std::string_view sql) {
+    constexpr std::size_t longest_vacuum = 256;
     const bool is_query = sqlite3_stmt_readonly(statement) != 0 && sqlite3_column_count(statement) > 0;
-    return !is_query && !same_name(sql.substr(0, sql.find(';')), "vacuum");
+    const std::string lower = collation_key(sql.substr(0, longest_vacuum), Collation::nocase);
+    return !is_query && !(lower.starts_with("vacuum") && lower.find("into") == std::string::npos);
   }
 
   void step_to_end(sqlite3_stmt* statement, std::string_view sql) const {
@@ -117,21 +135,28 @@ class ScriptRunner {
 
 }  // namespace
 
+std::string decode_sql(std::string_view bytes, const std::string& origin) {
+  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+  if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
+  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  std::string text = is_utf16 ? from_utf16(bytes, origin) : std::string(bytes);
+  if (text.find('\r') != std::string::npos) mend_line_ends(text);
+  return text;
+}
+
 SqliteConnection run_script(std::string_view script, std::string origin) {
+  std::string text = decode_sql(script, origin);
+  if (text.find('\0') != std::string::npos) {
+    throw Error(ErrorKind::bad_input, origin +
+                                          ": neither a SQLite database nor a SQL script: it holds a NUL byte, so it "
+                                          "may be compressed, encrypted or damaged");
+  }
   SqliteConnection connection = SqliteConnection::in_memory(std::move(origin));
   connection.execute("PRAGMA temp_store = MEMORY; PRAGMA max_page_count = 1048576");
   sqlite3_set_authorizer(connection.handle(), authorise, nullptr);
-  ScriptRunner(connection, decode_script(connection, script)).run();
+  ScriptRunner(connection, std::move(text)).run();
   sqlite3_set_authorizer(connection.handle(), nullptr, nullptr);
   return connection;
-}
-
-std::string_view skip_blanks(std::string_view sql) {
-  while (true) {
-    sql.remove_prefix(std::min(sql.find_first_not_of(" \t\r\n\f"), sql.size()));
-    if (!sql.starts_with("--") && !sql.starts_with("/*")) return sql;
-    sql = after_next(sql, sql.starts_with("--") ? "\n" : "*/", 2);
-  }
 }
 
 std::string_view select_of_view(std::string_view create_view) {
@@ -140,8 +165,8 @@ std::string_view select_of_view(std::string_view create_view) {
   };
   // AS is reserved, so the first one outside quotes is the one.
   for (std::string_view rest = skip_blanks(create_view); !rest.empty(); rest = skip_blanks(rest)) {
-    if (std::string_view("'\"`[").find(rest[0]) != std::string_view::npos) {
-      rest = after_next(rest, rest[0] == '[' ? "]" : rest.substr(0, 1), 1);
+    if (starts_quoted(rest)) {
+      rest = after_quoted(rest);
       continue;
     }
     const std::string_view word(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_in_word));

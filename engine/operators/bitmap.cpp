@@ -4,7 +4,7 @@
 #include <bit>
 #include <numeric>
 
-#include "engine/expr/kernels/simd.h"
+#include "engine/data/simd.h"
 #include "engine/operators/table/equality.h"
 
 namespace reweave::engine {
@@ -155,11 +155,13 @@ std::uint32_t Bitmap::narrow_by_hash(std::span<const Vector> keys, std::optional
                       });
 }
 
-std::uint32_t Bitmap::narrow_rows(std::span<const Vector> keys, std::optional<Selection> rows,
-                                  std::uint32_t* kept) const {
+std::uint32_t Bitmap::narrow(std::span<const Vector> keys, std::uint32_t* kept) const {
   if (passes_nothing()) return 0;
-  if (passes_everything())
-    return keep_rows_if(rows, rows ? 0 : keys[0].size(), kept, [](std::size_t, std::size_t) { return true; });
+  if (passes_everything()) {
+    std::iota(kept, kept + keys[0].size(), 0);
+    return keys[0].size();
+  }
+  std::optional<Selection> rows;
   for (std::size_t i = 0; i < extents_.size(); ++i) {
     if (!extents_[i].bits.empty()) rows = Selection(kept, narrow_exactly(extents_[i], keys[i], rows, kept));
   }

@@ -39,16 +39,9 @@ class Bitmap {
   /// False only if no row can pass whose integer key `column` is NULL or lies from `lowest` to `highest`.
   bool may_pass(std::size_t column, std::int64_t lowest, std::int64_t highest) const;
 
-  /// Writes those of `rows` that pass to `kept`, which may be the memory of `rows`, and returns how many they are.
-  /// `keys` has a vector for each key of the join, of that key's type.
-  std::uint32_t narrow(std::span<const Vector> keys, Selection rows, std::uint32_t* kept) const {
-    return narrow_rows(keys, rows, kept);
-  }
-
-  /// The same for all the rows of `keys`, which is not empty.
-  std::uint32_t narrow(std::span<const Vector> keys, std::uint32_t* kept) const {
-    return narrow_rows(keys, std::nullopt, kept);
-  }
+  /// Writes the rows that pass to `kept`, and returns how many they are. `keys` has a vector for each key of the join,
+  /// of that key's type, and at least one.
+  std::uint32_t narrow(std::span<const Vector> keys, std::uint32_t* kept) const;
 
  private:
   enum class Form { everything, nothing, some };
@@ -69,7 +62,6 @@ class Bitmap {
   static std::uint32_t narrow_exactly(const Extent& extent, const Vector& column, std::optional<Selection> rows,
                                       std::uint32_t* kept);
   std::uint32_t narrow_by_hash(std::span<const Vector> keys, std::optional<Selection> rows, std::uint32_t* kept) const;
-  std::uint32_t narrow_rows(std::span<const Vector> keys, std::optional<Selection> rows, std::uint32_t* kept) const;
 
   Form form_ = Form::everything;
   /// Kept for `unite`, since filters sized for a part of the keys cannot be joined without passing far more.

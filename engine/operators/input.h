@@ -23,6 +23,10 @@ class Input {
     return batch;
   }
 
+  void skip_rows_after(const SortKey& key, const Datum& last) {
+    if (!is_closed_) source_->skip_rows_after(key, last);
+  }
+
   /// An input that was never opened is told too, since producers may be waiting for it.
   void close() {
     if (!std::exchange(is_closed_, true)) source_->close();
@@ -35,7 +39,8 @@ class Input {
 
 /// An operator with one input. All that one execution changes lies in a `Run`, which is made at the first `next` and
 /// destroyed by `close`, so a rescan can see nothing stale. It has `next(Input&)`, and is made from the node and
-/// context.
+/// context. If it treats each row alone, it may have `source_of(column)`: the input column that it copies there, if
+/// any.
 template <typename Run>
 class UnaryOperator final : public Operator {
  public:
@@ -47,6 +52,14 @@ class UnaryOperator final : public Operator {
   std::optional<Batch> next() override {
     if (!run_) run_.emplace(node_, context_);
     return run_->next(input_);
+  }
+
+  void skip_rows_after(const SortKey& key, const Datum& last) override {
+    if constexpr (requires { run_->source_of(key.column); }) {
+      if (const std::optional<ColumnIndex> source = run_ ? run_->source_of(key.column) : std::nullopt) {
+        input_.skip_rows_after({*source, key.descending, key.nulls_first, key.collation}, last);
+      }
+    }
   }
 
   void close() override {

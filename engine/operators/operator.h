@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engine/data/batch.h"
+#include "engine/data/order.h"
 
 namespace reweave::engine {
 
@@ -23,6 +24,9 @@ class Operator {
 
   /// From 1 to `batch_rows` rows, or nothing at the end, after which it is not called again.
   virtual std::optional<Batch> next() = 0;
+
+  /// Says that, until the next `open`, rows which `key` sorts after `last` are of no use. They may still be output.
+  virtual void skip_rows_after(const SortKey& /*key*/, const Datum& /*last*/) {}
 
   /// Closes every input and gives back memory and files. An operator closes an input as soon as it wants no more from
   /// it, so that the producers below can stop. It may be called twice, without `open`, or after an exception, and never

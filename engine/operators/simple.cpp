@@ -53,6 +53,8 @@ class FilterRun {
     return std::nullopt;
   }
 
+  static std::optional<ColumnIndex> source_of(ColumnIndex column) { return column; }
+
  private:
   const Expr& predicate_;
   ExecutionContext& context_;
@@ -72,6 +74,11 @@ class ProjectRun {
     const Parameters parameters = context_.parameters();
     for (const Expr& expr : expressions_) projected.columns.push_back(evaluate(expr, *batch, parameters));
     return projected;
+  }
+
+  std::optional<ColumnIndex> source_of(ColumnIndex column) const {
+    const Expr& expr = expressions_[column];
+    return expr.is_column() ? std::optional(expr.column_index()) : std::nullopt;
   }
 
  private:

@@ -2,14 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include "engine/plan/names.h"
 
 namespace reweave::engine {
 
-std::string ExchangeShape::name() const {
-  static constexpr std::array names{"gather", "distribute", "repartition"};
-  return fmt::format("{} (node {})", names.at(static_cast<std::size_t>(kind)), node);
-}
+std::string ExchangeShape::name() const { return fmt::format("{} (node {})", name_of(kind), node); }
 
 Channel::Channel(const ExchangeShape& shape, Monitor& monitor, OverflowStore& overflow)
     : shape_(shape),

@@ -51,6 +51,9 @@ class Observer {
 
   /// The bytes that an operator holds now.
   virtual void on_memory(TaskId /*task*/, NodeId /*node*/, std::uint64_t /*bytes*/) {}
+
+  /// A task is over, having done about so many rows' worth of work.
+  virtual void on_work(TaskId /*task*/, std::uint64_t /*rows*/) {}
 };
 
 /// Tells the scheduler's log and `observer`, which may be null.

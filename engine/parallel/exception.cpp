@@ -19,9 +19,9 @@ Error current_exception_as_error() noexcept try {
     return error;
   } catch (const std::bad_alloc&) {
     throw;
-  } catch (const std::system_error&) {
-    return out_of_threads;
   } catch (const std::exception& unexpected) {
+    const auto* refusal = dynamic_cast<const std::system_error*>(&unexpected);
+    if (refusal != nullptr && refusal->code() == std::errc::resource_unavailable_try_again) return out_of_threads;
     return {ErrorKind::internal, std::string("internal error: ") + unexpected.what()};
   }
 } catch (...) {

@@ -9,12 +9,8 @@ namespace reweave::engine {
 namespace {
 
 std::uint32_t thread_of_range(const Datum& key, const Exchange& exchange, std::uint32_t consumers) {
-  const auto& boundaries = exchange.boundaries;
-  const auto above = std::partition_point(boundaries.begin(), boundaries.end(), [&](const Value& boundary) {
-    return compare(boundary.datum(), key, exchange.keys.front().collation) <= 0;
-  });
-  const auto range = static_cast<std::size_t>(above - boundaries.begin());
-  return static_cast<std::uint32_t>(range * consumers / (boundaries.size() + 1));
+  const std::size_t range = range_of(key, exchange.boundaries, exchange.keys.front().collation);
+  return static_cast<std::uint32_t>(range * consumers / (exchange.boundaries.size() + 1));
 }
 
 }  // namespace

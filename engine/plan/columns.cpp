@@ -138,10 +138,14 @@ void number_nodes(Plan& plan) {
   for_each_node(plan.root, [&](PlanNode& node) { node.id = plan.node_count++; });
 }
 
-void prepare_scans(const Plan& plan) {
-  for_each_node(plan.root, [](const PlanNode& node) {
-    if (const auto* scan = std::get_if<Scan>(&node.operation)) {
-      scan->table->prepare({scan->index, scan->partition.has_value()}, scan->reads);
+void prepare_scans(const PlanNode& root) {
+  for_each_node(root, [](const PlanNode& node) {
+    const auto* scan = std::get_if<Scan>(&node.operation);
+    if (scan == nullptr) return;
+    scan->table->prepare(scan->path_key(), scan->reads);
+    const std::vector<SortKey>& keys = scan->table->schema().keys_of(scan->index);
+    for (std::size_t i = 0; scan->seek && i < scan->seek->keys_searched(); ++i) {
+      scan->table->prepare(scan->path_key(), {&keys[i].column, 1});
     }
   });
 }

@@ -41,7 +41,8 @@ bool depends_on_ties(const WindowCall& call);
 /// Sets each node's id, and their count.
 void number_nodes(Plan& plan);
 
-/// Loads the columns and indexes that the plan's scans read.
-void prepare_scans(const Plan& plan);
+/// Loads the columns and builds the indexes that the scans at and below `root` need. It counts as a call on the tables'
+/// catalog, and costs next to nothing the second time.
+void prepare_scans(const PlanNode& root);
 
 }  // namespace reweave::engine

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include <cstdlib>
 #include "engine/plan/columns.h"
 #include "engine/plan/overloaded.h"
 
@@ -104,9 +105,10 @@ std::string describe_join(const PlanNode& node, const Join& join) {
 }
 
 std::string describe_call(const AggregateCall& call, const Labels& labels) {
-  if (call.function == AggregateFunction::count_rows) return "count(*)";
-  return fmt::format("{}({}{})", name_of(call.function), call.distinct ? "DISTINCT " : "",
-                     listed(call.arguments, [&](ColumnIndex column) { return labels[column].name; }));
+  const std::string filter = call.filter ? " filter " + labels[*call.filter].name : "";
+  if (call.function == AggregateFunction::count_rows) return "count(*)" + filter;
+  return fmt::format("{}({}{}){}", name_of(call.function), call.distinct ? "DISTINCT " : "",
+                     listed(call.arguments, [&](ColumnIndex column) { return labels[column].name; }), filter);
 }
 
 std::string describe_aggregate(const Aggregate& aggregate, const Labels& labels) {
@@ -122,7 +124,8 @@ std::string describe_window_call(const WindowCall& call, const Labels& labels) {
   return match(
       call, [](Ranking ranking) { return fmt::format("{}()", name_of(ranking)); },
       [&](const Shift& shift) {
-        return fmt::format("{}({})", shift.rows_later > 0 ? "lead" : "lag", labels[shift.value].name);
+        return fmt::format("{}({}, {})", shift.rows_later > 0 ? "lead" : "lag", labels[shift.value].name,
+                           std::abs(shift.rows_later));
       },
       [&](const FramedAggregate& framed) { return describe_call(framed.call, labels); });
 }
@@ -143,35 +146,6 @@ std::string_view scan_name(const Scan& scan) {
   if (scan.seek) return "Clustered Index Seek";
   const TableSchema& schema = scan.table->schema();
   return schema.rowid && schema.columns[*schema.rowid].hidden ? "Table Scan" : "Clustered Index Scan";
-}
-
-void append_shape(const PlanNode& node, std::string& shape) {
-  const auto* exchange = std::get_if<Exchange>(&node.operation);
-  shape += exchange ? name_of(exchange->kind) : operation_names[node.operation.index()];
-  const auto tag = [&](bool applies, std::string_view word) {
-    if (applies) shape.append(":").append(word);
-  };
-  if (const Join* join = as_join(node)) tag(join->kind != JoinKind::inner, name_of(join->kind));
-  if (const Aggregate* aggregate = as_aggregate(node)) {
-    tag(aggregate->phase != AggregatePhase::complete, name_of(aggregate->phase));
-  }
-  if (const auto* sort = std::get_if<Sort>(&node.operation)) tag(sort->limit.has_value(), "top");
-  if (const auto* scan = std::get_if<Scan>(&node.operation)) {
-    tag(scan->index.has_value(), "index");
-    tag(scan->seek.has_value(), "seek");
-    tag(scan->partition.has_value(), "partition");
-    tag(scan->parallel, "parallel");
-    tag(!scan->bitmaps.empty(), "bitmap");
-  }
-  if (exchange) {
-    tag(exchange->kind != ExchangeKind::gather, name_of(exchange->routing));
-    tag(!exchange->order.empty(), "merging");
-  }
-  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-    shape += i == 0 ? '(' : ',';
-    append_shape(node.inputs[i], shape);
-  }
-  if (!node.inputs.empty()) shape += ')';
 }
 
 }  // namespace
@@ -218,12 +192,6 @@ std::string operator_detail(const PlanNode& node) {
       },
       [&](const Exchange& exchange) { return describe_exchange(exchange, labels); },
       [](const auto&) { return std::string(); });
-}
-
-std::string shape_of(const Plan& plan) {
-  std::string shape;
-  append_shape(plan.root, shape);
-  return shape;
 }
 
 }  // namespace reweave::engine

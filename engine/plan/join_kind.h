@@ -8,9 +8,11 @@
 
 namespace reweave::engine {
 
+constexpr bool outputs_pairs(JoinKind kind) { return kind <= JoinKind::full_outer; }
+
 /// Whether the join's output has the columns of that input.
 constexpr bool outputs_input(JoinKind kind, std::size_t input) {
-  return kind <= JoinKind::full_outer || (kind >= JoinKind::right_semi) == (input == 1);
+  return outputs_pairs(kind) || (kind >= JoinKind::right_semi) == (input == 1);
 }
 
 constexpr bool has_mark(JoinKind kind) {

@@ -33,6 +33,9 @@ struct Seek {
   std::vector<Expr> prefix;
   std::optional<SeekBound> lowest;
   std::optional<SeekBound> highest;
+
+  /// How many of the index's keys it searches by.
+  std::size_t keys_searched() const { return prefix.size() + (lowest || highest ? 1 : 0); }
 };
 
 /// Drops rows that cannot match the hash join `join`, on whose probe side the scan lies.
@@ -58,6 +61,8 @@ struct Scan {
   /// Over the columns read.
   std::optional<Expr> predicate;
   std::vector<BitmapTest> bitmaps;
+
+  PathKey path_key() const { return {index, partition.has_value()}; }
 };
 
 /// Rows of expressions that read no column. Every thread that runs it gets them all.

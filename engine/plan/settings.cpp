@@ -134,20 +134,15 @@ const SettingSpec& find_setting(std::string_view name) {
               fmt::format("there is no setting '{}'; the nearest is {}", name, nearest_name(name, names)));
 }
 
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return without_trailing_spaces(text);
-}
-
 }  // namespace
 
 void Settings::set(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
-  const SettingSpec& spec = find_setting(without_blanks(assignment.substr(0, equals)));
+  const SettingSpec& spec = find_setting(without_outer_spaces(assignment.substr(0, equals)));
   if (equals == std::string_view::npos) {
     throw Error(ErrorKind::bad_input, fmt::format("setting {0} needs a value, as {0}=VALUE", spec.name));
   }
-  std::visit(SettingWriter{*this, spec.name, without_blanks(assignment.substr(equals + 1))}, spec.kind);
+  std::visit(SettingWriter{*this, spec.name, without_outer_spaces(assignment.substr(equals + 1))}, spec.kind);
   if (spec.name == "exchange_packets") merging_packets = exchange_packets;
 }
 

@@ -54,7 +54,7 @@ Plan plan_query(logical::Query query, const Settings& settings, Chooser& chooser
   number_nodes(plan);
   if (dop > 1 && settings.few_outer_rows && !hints.no_few_outer_rows) spread_few_outer_rows(plan, settings, dop);
   add_bitmaps(plan, chooser);
-  prepare_scans(plan);
+  prepare_scans(plan.root);
   return plan;
 }
 

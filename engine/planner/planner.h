@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/settings.h"
 #include "engine/planner/chooser.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/operators/scan/scan.h"
+#include "engine/plan/columns.h"
 
 namespace reweave::engine {
 namespace {

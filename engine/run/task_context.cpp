@@ -30,6 +30,8 @@ class MeteredOperator final : public Operator {
     return batch;
   }
 
+  void skip_rows_after(const SortKey& key, const Datum& last) override { inner_->skip_rows_after(key, last); }
+
   void close() override { inner_->close(); }
 
  private:
@@ -70,6 +72,10 @@ class MeteredSpillFile final : public SpillFile {
 TaskContext::TaskContext(QueryContext& query, TaskId task)
     : query_(query), settings_(query.prepared().settings()), task_(task) {}
 
+TaskContext::~TaskContext() {
+  if (Observer* observer = query_.observer()) observer->on_work(task_, rows_charged_);
+}
+
 TaskContext::OperatorState& TaskContext::state_of(NodeId node) {
   if (operators_.empty()) operators_.resize(query_.prepared().plan().node_count);
   return operators_[node];
@@ -101,9 +107,9 @@ void TaskContext::charge(std::uint64_t rows) {
   sync::spend(virtual_cost::row * static_cast<std::int64_t>(rows));
   // Counted in batches, so that a small case with small batches is interrupted here too.
   constexpr std::uint64_t batches_between_checks = 32;
-  rows_since_check_ += std::max<std::uint64_t>(rows, 1);
-  if (rows_since_check_ < batches_between_checks * settings_.batch_rows) return;
-  rows_since_check_ = 0;
+  rows_charged_ += std::max<std::uint64_t>(rows, 1);
+  if (rows_charged_ - rows_at_check_ < batches_between_checks * settings_.batch_rows) return;
+  rows_at_check_ = rows_charged_;
   Monitor& monitor = query_.monitor();
   if (!monitor.needs_attention(task_.branch)) return;
   sync::probe("task: interrupted while computing");

@@ -15,6 +15,9 @@ class QueryContext;
 class TaskContext final : public ExecutionContext {
  public:
   TaskContext(QueryContext& query, TaskId task);
+  TaskContext(const TaskContext&) = delete;
+  TaskContext& operator=(const TaskContext&) = delete;
+  ~TaskContext() override;
 
   const Settings& settings() const override { return settings_; }
   OperatorPtr instantiate(const PlanNode& node) override;
@@ -41,7 +44,8 @@ class TaskContext final : public ExecutionContext {
   QueryContext& query_;
   const Settings& settings_;
   TaskId task_;
-  std::uint64_t rows_since_check_ = 0;
+  std::uint64_t rows_charged_ = 0;
+  std::uint64_t rows_at_check_ = 0;
   std::vector<Value> parameters_;
   std::vector<OperatorState> operators_;
 };

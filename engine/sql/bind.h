@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 #include "engine/storage/catalog.h"
 
 namespace reweave::engine {

@@ -17,10 +17,9 @@ std::size_t count_characters(std::string_view text) {
 
 /// The part of a line that lies before `offset`.
 std::string_view line_before(std::string_view text, std::size_t offset) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string_view line = text.substr(0, offset);
   line.remove_prefix(line.rfind('\n') + 1);
-  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  if (line.starts_with(syntax::byte_order_mark)) line.remove_prefix(syntax::byte_order_mark.size());
   return line;
 }
 
@@ -54,12 +53,6 @@ std::vector<ScriptStatement> split_statements(std::string_view script) {
   return statements;
 }
 
-TextPosition position_of(std::string_view text, std::size_t offset) {
-  const std::string_view before = text.substr(0, offset);
-  return {.line = 1 + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n')),
-          .column = 1 + count_characters(line_before(text, offset))};
-}
-
 std::string describe_at(std::string_view text, std::size_t offset, std::string_view message) {
   constexpr std::size_t context_bytes = 50;
   offset = std::min(offset, text.size());
@@ -73,9 +66,9 @@ std::string describe_at(std::string_view text, std::size_t offset, std::string_v
 
   const std::string lead = (first > 0 ? "..." : "") + printable(before.substr(first));
   const std::string rest = printable(after.substr(0, last)) + (last < after.size() ? "..." : "");
-  const TextPosition position = position_of(text, offset);
-  return fmt::format("line {}, column {}: {}\n  {}{}\n  {}^", position.line, position.column, printable(message), lead,
-                     rest, std::string(count_characters(lead), ' '));
+  const auto line = 1 + std::ranges::count(text.substr(0, offset), '\n');
+  return fmt::format("line {}, column {}: {}\n  {}{}\n  {}^", line, 1 + count_characters(before), printable(message),
+                     lead, rest, std::string(count_characters(lead), ' '));
 }
 
 }  // namespace reweave::engine

@@ -18,14 +18,6 @@ struct ScriptStatement {
 /// after a semicolon. Never fails: whatever is wrong with a statement is found when it is parsed.
 std::vector<ScriptStatement> split_statements(std::string_view script);
 
-/// Both count from 1. A column is a UTF-8 character.
-struct TextPosition {
-  std::size_t line = 1;
-  std::size_t column = 1;
-};
-
-TextPosition position_of(std::string_view text, std::size_t offset);
-
 /// `message` about byte `offset` of `text`, for a person:
 ///
 ///     line 1, column 8: no such column: nme

@@ -30,6 +30,10 @@ PathColumn::PathColumn(std::shared_ptr<const Column> values, std::uint32_t rows,
   }
 }
 
+bool PathColumn::may_hold_null() const {
+  return in_place() == nullptr || std::ranges::any_of(page_bounds_, &Bounds::has_null);
+}
+
 Vector PathColumn::read(RowRange positions) const {
   if (storage_rows_.empty()) return values_->read(positions.first, positions.size());
   return values_->gather(0, storage_rows_.subspan(positions.first, positions.size()));

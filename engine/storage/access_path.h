@@ -40,6 +40,8 @@ class PathColumn {
   /// Only for a column that lies in place.
   const Bounds& bounds_of_page(std::uint32_t page) const { return page_bounds_[page]; }
 
+  bool may_hold_null() const;
+
   Vector read(RowRange positions) const;
 
   /// `positions` count from `first`.

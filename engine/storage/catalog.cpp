@@ -12,10 +12,6 @@ namespace {
 
 std::string name_key(std::string_view name) { return collation_key(name, Collation::nocase); }
 
-std::string_view without_spaces(std::string_view text) {
-  return without_trailing_spaces(text.substr(std::min(text.find_first_not_of(' '), text.size())));
-}
-
 /// One `table.column:boundary,boundary,...`.
 class PartitionSetting {
  public:
@@ -55,7 +51,7 @@ class PartitionSetting {
     bool quoted = false;
     for (std::size_t start = colon_ + 1, at = start; at <= text_.size(); ++at) {
       if (at == text_.size() || (text_[at] == ',' && !quoted)) {
-        found.push_back(without_spaces(text_.substr(start, at - start)));
+        found.push_back(without_outer_spaces(text_.substr(start, at - start)));
         start = at + 1;
       } else if (text_[at] == '\'') {
         quoted = !quoted;

@@ -8,12 +8,7 @@
 
 namespace reweave::engine {
 
-std::uint32_t Partitioning::partition_of(const Datum& key) const {
-  const auto above = std::partition_point(boundaries.begin(), boundaries.end(), [&](const Value& boundary) {
-    return compare(boundary.datum(), key, collation) <= 0;
-  });
-  return static_cast<std::uint32_t>(above - boundaries.begin());
-}
+std::uint32_t Partitioning::partition_of(const Datum& key) const { return range_of(key, boundaries, collation); }
 
 Table::Table(std::shared_ptr<TableStore> store, std::uint32_t page_rows, std::optional<Partitioning> partitioning)
     : store_(std::move(store)),

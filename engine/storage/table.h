@@ -55,7 +55,6 @@ class Table {
   const TableSchema& schema() const;
   std::uint32_t rows() const;
   std::uint32_t page_rows() const { return page_rows_; }
-  std::uint32_t page_count() const { return rows() / page_rows_ + (rows() % page_rows_ != 0 ? 1 : 0); }
   const std::optional<Partitioning>& partitioning() const { return partitioning_; }
 
   /// Loads the missing ones among `columns` in one pass over the source. That is much quicker than a pass for each, so

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "props/trace/files.h"
-#include "props/trace/shell.h"
+#include "props/io/files.h"
+#include "props/io/shell.h"
 
 namespace reweave {
 

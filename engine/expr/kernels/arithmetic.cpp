@@ -2,10 +2,10 @@
 #include <cmath>
 #include <functional>
 
+#include "engine/data/simd.h"
 #include "engine/data/vector_writer.h"
 #include "engine/expr/conversion.h"
 #include "engine/expr/kernels/kernels.h"
-#include "engine/expr/kernels/simd.h"
 #include "engine/expr/scalar/scalar.h"
 
 // These compute blindly and only notice whether any row was out of the ordinary: an overflow, a zero divisor, a NaN.
@@ -13,6 +13,10 @@
 
 namespace reweave::engine {
 namespace {
+
+std::int64_t truncated(double value) {
+  return std::abs(value) < 0x1p63 ? static_cast<std::int64_t>(value) : to_integer(Datum::of_real(value));
+}
 
 /// Each operation returns the result, and sets the sign bit of `trouble` for an extraordinary row.
 struct IntegerAdd {
@@ -45,6 +49,12 @@ struct IntegerDivision {
     if (b != 0 && b != -1) return Operator()(a, b);
     trouble = -1;
     return 0;
+  }
+};
+
+struct RealRemainder {
+  double operator()(double a, double b, std::int64_t& trouble) const {
+    return static_cast<double>(IntegerDivision<std::modulus<>>()(truncated(a), truncated(b), trouble));
   }
 };
 
@@ -124,6 +134,8 @@ std::optional<Vector> combine_reals(Function function, const Operand& a, const O
       return combine_operands<double, RealOperation<std::multiplies<>>>(a, b, rows);
     case Function::divide:
       return combine_operands<double, RealOperation<std::divides<>>>(a, b, rows);
+    case Function::remainder:
+      return combine_operands<double, RealRemainder>(a, b, rows);
     default:
       return std::nullopt;
   }
@@ -172,25 +184,35 @@ std::optional<Vector> combine_mixed(Function function, const Operand& a, const O
 
 /// `convert` maps the zero bytes under a NULL to 0.
 template <typename From, typename Convert>
-Vector map_to_reals(const Vector& values, Convert convert) {
-  VectorWriter writer(Type::real, values.size());
-  std::transform(values.values<From>(), values.values<From>() + values.size(), writer.values<double>(), convert);
+Vector map_numbers(const Vector& values, Convert convert) {
+  using To = std::invoke_result_t<Convert, From>;
+  VectorWriter writer(std::is_same_v<To, double> ? Type::real : Type::integer, values.size());
+  std::transform(values.values<From>(), values.values<From>() + values.size(), writer.values<To>(), convert);
   if (values.nulls() != nullptr) std::copy_n(values.nulls(), values.size(), writer.nulls());
   return std::move(writer).finish();
 }
 
-std::optional<Vector> try_real_function(Function function, const Vector& values) {
-  if (function == Function::cast_real && values.type() == Type::integer) {
-    return map_to_reals<std::int64_t>(values, [](std::int64_t value) { return static_cast<double>(value); });
+std::optional<Vector> map_integers(Function function, const Vector& values) {
+  if (function == Function::cast_real) {
+    return map_numbers<std::int64_t>(values, [](std::int64_t value) { return static_cast<double>(value); });
   }
-  if (function == Function::cast_real && values.type() == Type::mixed) {
-    return map_to_reals<Datum>(values,
-                               [](const Datum& value) { return value.is_number() ? real_of(value) : to_real(value); });
-  }
-  if (values.type() != Type::real) return std::nullopt;
-  if (function == Function::abs) return map_to_reals<double>(values, [](double value) { return absolute_real(value); });
-  if (function == Function::round) return map_to_reals<double>(values, [](double value) { return round_whole(value); });
+  const std::span integers(values.values<std::int64_t>(), values.size());
+  if (function != Function::abs || std::ranges::count(integers, INT64_MIN) > 0) return std::nullopt;
+  return map_numbers<std::int64_t>(values, [](std::int64_t value) { return value < 0 ? -value : value; });
+}
+
+std::optional<Vector> map_reals(Function function, const Vector& values) {
+  if (function == Function::cast_integer)
+    return map_numbers<double>(values, [](double real) { return truncated(real); });
+  if (function == Function::abs) return map_numbers<double>(values, [](double real) { return absolute_real(real); });
+  if (function == Function::round) return map_numbers<double>(values, [](double real) { return round_whole(real); });
   return std::nullopt;
+}
+
+std::optional<Vector> map_mixed(Function function, const Vector& values) {
+  if (function != Function::cast_real) return std::nullopt;
+  return map_numbers<Datum>(values,
+                            [](const Datum& value) { return value.is_number() ? real_of(value) : to_real(value); });
 }
 
 Vector tag_values(const Vector& values) {
@@ -208,8 +230,11 @@ Vector tag_values(const Vector& values) {
 
 std::optional<Vector> try_arithmetic(const ExprNode& call, Operands operands, std::uint32_t rows) {
   if (operands.size() == 1 && !operands[0].is_constant()) {
-    if (call.function == Function::to_mixed) return tag_values(operands[0].vector());
-    return try_real_function(call.function, operands[0].vector());
+    const Vector& values = operands[0].vector();
+    if (call.function == Function::to_mixed) return tag_values(values);
+    if (values.type() == Type::integer) return map_integers(call.function, values);
+    if (values.type() == Type::real) return map_reals(call.function, values);
+    return values.type() == Type::mixed ? map_mixed(call.function, values) : std::nullopt;
   }
   if (operands.size() != 2) return std::nullopt;
   const Operand& a = operands[0];

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/data/simd.h"
 #include "engine/data/vector_writer.h"
 #include "engine/expr/conversion.h"
 #include "engine/expr/kernels/mask.h"
-#include "engine/expr/kernels/simd.h"
 #include "engine/expr/scalar/scalar.h"
 #include "engine/expr/scalar/value_set.h"
 
@@ -33,6 +33,19 @@ std::optional<Vector> try_predicate_values(const ExprNode& call, Operands operan
   return std::move(writer).finish();
 }
 
+std::optional<Vector> try_nullif(const ExprNode& call, Operands operands, std::uint32_t rows) {
+  if (call.function != Function::nullif || operands[0].is_constant()) return std::nullopt;
+  MaskBuffer equal(rows);
+  if (!try_predicate({.function = Function::equal, .collation = call.collation}, operands, rows, equal.data())) {
+    return std::nullopt;
+  }
+  std::vector<std::uint32_t> kept(rows);
+  vectorised([rows, mask = equal.data(), out = kept.data()] {
+    for (std::uint32_t row = 0; row < rows; ++row) out[row] = mask[row] != 0 ? no_row : row;
+  });
+  return operands[0].vector().gather_or_null(kept);
+}
+
 }  // namespace
 
 Datum RowByRow::apply(std::uint32_t row) {
@@ -44,7 +57,8 @@ Datum RowByRow::apply(std::uint32_t row) {
 Vector apply_call(const ExprNode& call, Operands operands, std::uint32_t rows) {
   if (auto result = try_arithmetic(call, operands, rows)) return *std::move(result);
   if (auto result = try_predicate_values(call, operands, rows)) return *std::move(result);
-  if (auto result = try_strings(call, operands)) return *std::move(result);
+  if (auto result = try_strings(call, operands, rows)) return *std::move(result);
+  if (auto result = try_nullif(call, operands, rows)) return *std::move(result);
   VectorWriter writer(call.type, rows);
   RowByRow scalar(call, operands);
   for (std::uint32_t row = 0; row < rows; ++row) writer.set(row, scalar.apply(row));

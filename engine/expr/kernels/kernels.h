@@ -43,7 +43,7 @@ void test_truth(const Vector& values, std::uint8_t* mask);
 std::optional<Vector> try_arithmetic(const ExprNode& call, Operands operands, std::uint32_t rows);
 
 /// The same for functions of text.
-std::optional<Vector> try_strings(const ExprNode& call, Operands operands);
+std::optional<Vector> try_strings(const ExprNode& call, Operands operands, std::uint32_t rows);
 
 /// The typed kernels of predicates. If there is one for these operands, it marks the true rows and this returns true.
 /// Except for IS [NOT] NULL, the call is then NULL exactly where an operand is.

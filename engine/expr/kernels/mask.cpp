@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstring>
 
-#include "engine/expr/kernels/simd.h"
+#include "engine/data/simd.h"
 
 namespace reweave::engine {
 namespace {

@@ -1,32 +1,14 @@
 #include <algorithm>
 #include <functional>
 
+#include "engine/data/simd.h"
 #include "engine/expr/kernels/kernels.h"
 #include "engine/expr/kernels/mask.h"
-#include "engine/expr/kernels/simd.h"
 #include "engine/expr/scalar/pattern.h"
 #include "engine/expr/scalar/value_set.h"
 
 namespace reweave::engine {
 namespace {
-
-struct Precedes {
-  template <typename Number>
-  bool operator()(Number a, Number b) const {
-    return a < b;
-  }
-
-  bool operator()(const Text& a, const Text& b) const {
-    if (!a.is_inline() || !b.is_inline()) return compare(a, b) < 0;
-    // Twelve bytes padded with zeros, and then the size, order two short strings as one number.
-    const auto number = [](const Text& text) {
-      const std::uint64_t tail = __builtin_bswap64(text.tail());
-      const std::uint64_t high = __builtin_bswap64(text.head()) << 32 | tail >> 32;
-      return static_cast<__uint128_t>(high) << 64 | tail << 32 | text.size();
-    };
-    return number(a) < number(b);
-  }
-};
 
 /// Marks the rows where `Relation` holds or, if `negated`, where it does not. At most one operand is constant.
 template <typename Element, typename Relation>
@@ -50,9 +32,9 @@ void mark_compared(Function function, const Operand& a, const Operand& b, std::u
   if (function == equal || function == not_equal) {
     mark_related<Element, std::equal_to<>>(a, b, function == not_equal, rows, mask);
   } else if (function == less || function == greater_equal) {
-    mark_related<Element, Precedes>(a, b, function == greater_equal, rows, mask);
+    mark_related<Element, std::less<>>(a, b, function == greater_equal, rows, mask);
   } else {
-    mark_related<Element, Precedes>(b, a, function == less_equal, rows, mask);
+    mark_related<Element, std::less<>>(b, a, function == less_equal, rows, mask);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "engine/data/vector_writer.h"
 #include "engine/expr/kernels/kernels.h"
 #include "engine/expr/scalar/decimal.h"
+#include "engine/expr/scalar/scalar.h"
 #include "engine/expr/scalar/utf8.h"
 
 namespace reweave::engine {
@@ -83,6 +84,35 @@ Vector change_cases(const ExprNode& call, Operands operands) {
   });
 }
 
+Text joined(const Text& left, const Text& right, VectorWriter& writer) {
+  const std::size_t size = std::size_t{left.size()} + right.size();
+  if (size <= Text::inline_capacity) return Text::joined_inline(left, right);
+  check_text_size(size);
+  char* bytes = writer.arena().allocate(size);
+  std::ranges::copy(right.view(), std::ranges::copy(left.view(), bytes).out);
+  return Text({bytes, size});
+}
+
+std::optional<Vector> try_concat(const Operand& left, const Operand& right, std::uint32_t rows) {
+  const auto is_text = [](const Operand& operand) {
+    return operand.type() == Type::text && !operand.is_null_constant();
+  };
+  if (!is_text(left) || !is_text(right)) return std::nullopt;
+  VectorWriter writer(Type::text, rows);
+  left.with_elements<Text>([&](auto lefts) {
+    right.with_elements<Text>([&](auto rights) {
+      for (std::uint32_t row = 0; row < rows; ++row)
+        writer.values<Text>()[row] = joined(lefts[row], rights[row], writer);
+    });
+  });
+  for (const std::uint8_t* nulls : {left.nulls(), right.nulls()}) {
+    for (std::uint32_t row = 0; nulls != nullptr && row < rows; ++row) {
+      if (nulls[row] != 0) writer.set(row, {});
+    }
+  }
+  return std::move(writer).finish();
+}
+
 bool read_digits(std::string_view text, std::int64_t& out) {
   if (text.size() > std::numeric_limits<std::int64_t>::digits10) return false;
   out = 0;
@@ -97,7 +127,8 @@ bool is_text_column(const Operand& operand) { return operand.type() == Type::tex
 
 }  // namespace
 
-std::optional<Vector> try_strings(const ExprNode& call, Operands operands) {
+std::optional<Vector> try_strings(const ExprNode& call, Operands operands, std::uint32_t rows) {
+  if (call.function == Function::concat) return try_concat(operands[0], operands[1], rows);
   if (call.function == Function::strftime && operands.size() == 2 && is_text_column(operands[1]) &&
       operands[0].is_constant() && operands[0].constant().has_bytes()) {
     return try_date_part(call, operands, operands[0].constant().bytes());

@@ -72,6 +72,10 @@ std::string_view bytes_of(const Datum& datum, std::string& buffer) {
 
 void throw_overflow() { throw Error(ErrorKind::overflow, "integer overflow"); }
 
+void check_text_size(std::size_t bytes) {
+  if (bytes > longest_text) throw Error(ErrorKind::query, "string or blob too big");
+}
+
 Datum apply_scalar(Function function, Data arguments, Collation collation, std::string& scratch) {
   using enum Function;
   if (any_null(arguments) && is_strict(function)) return {};

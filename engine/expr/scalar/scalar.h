@@ -45,4 +45,10 @@ std::string_view bytes_of(const Datum& datum, std::string& buffer);
 
 [[noreturn]] void throw_overflow();
 
+/// SQLite's limit, in bytes.
+inline constexpr std::int64_t longest_text = 1'000'000'000;
+
+/// Throws `query` past it.
+void check_text_size(std::size_t bytes);
+
 }  // namespace reweave::engine

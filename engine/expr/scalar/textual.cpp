@@ -1,7 +1,8 @@
 #include <algorithm>
 
+#include <boost/algorithm/hex.hpp>
+#include <iterator>
 #include "engine/data/collation.h"
-#include "engine/data/error.h"
 #include "engine/expr/conversion.h"
 #include "engine/expr/scalar/scalar.h"
 #include "engine/expr/scalar/utf8.h"
@@ -9,19 +10,13 @@
 namespace reweave::engine {
 namespace {
 
-constexpr std::int64_t longest_text = 1'000'000'000;
-
-void check_length(std::size_t bytes) {
-  if (bytes > longest_text) throw Error(ErrorKind::query, "string or blob too big");
-}
-
 bool is_blob(const Datum& datum) { return datum.kind() == Datum::Kind::blob; }
 
 Datum concatenate(Data arguments, std::string& scratch) {
   std::string buffers[2];
   const std::string_view left = bytes_of(arguments[0], buffers[0]);
   const std::string_view right = bytes_of(arguments[1], buffers[1]);
-  check_length(left.size() + right.size());
+  check_text_size(left.size() + right.size());
   return Datum::of_text(scratch.assign(left).append(right));
 }
 
@@ -85,7 +80,7 @@ Datum replace_all(Data arguments, std::string& scratch) {
   const std::string_view replacement = bytes_of(arguments[2], buffers[2]);
   scratch.clear();
   for (std::size_t at = text.find(target); at != std::string_view::npos; at = text.find(target)) {
-    check_length(scratch.size() + text.size() - target.size() + replacement.size());
+    check_text_size(scratch.size() + text.size() - target.size() + replacement.size());
     scratch.append(text.substr(0, at)).append(replacement);
     text.remove_prefix(at + target.size());
   }
@@ -105,12 +100,11 @@ std::int64_t position_in(const Datum& haystack, const Datum& needle) {
 }
 
 Datum hexadecimal(const Datum& datum, std::string& scratch) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string buffer;
   const std::string_view bytes = bytes_of(datum, buffer);
-  check_length(bytes.size() * 2);
+  check_text_size(bytes.size() * 2);
   scratch.clear();
-  for (const unsigned char byte : bytes) scratch.append({digits[byte / 16], digits[byte % 16]});
+  boost::algorithm::hex(bytes, std::back_inserter(scratch));
   return Datum::of_text(scratch);
 }
 

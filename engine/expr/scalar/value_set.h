@@ -18,9 +18,6 @@ class ValueSet {
 
   bool has_null() const { return has_null_; }
 
-  /// Without NULL, ascending.
-  const std::vector<Value>& values() const { return values_; }
-
   bool contains(const Datum& datum) const;
   bool contains(double real) const { return contains(Datum::of_real(real)); }
 
@@ -40,6 +37,7 @@ class ValueSet {
 
   Collation collation_;
   bool has_null_;
+  /// Without NULL, ascending.
   std::vector<Value> values_;
   std::vector<std::int64_t> integers_;
   /// These point into `values_`.

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "engine/operators/aggregate/group_table.h"
-#include "engine/operators/aggregate/stream_aggregate.h"
 #include "engine/operators/input.h"
 #include "engine/operators/table/row_store.h"
 
@@ -147,7 +146,6 @@ class PartialAggregateRun {
 
 OperatorPtr make_hash_aggregate(const PlanNode& node, ExecutionContext& context) {
   const auto& aggregate = std::get<HashAggregate>(node.operation);
-  if (aggregate.keys.empty()) return make_stream_aggregate(node, context);
   if (aggregate.phase == AggregatePhase::partial)
     return std::make_unique<UnaryOperator<PartialAggregateRun>>(node, context);
   return std::make_unique<UnaryOperator<HashAggregateRun>>(node, context);

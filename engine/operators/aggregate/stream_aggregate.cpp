@@ -11,16 +11,11 @@ namespace reweave::engine {
 
 namespace {
 
-const Aggregate& aggregate_of(const PlanNode& node) {
-  if (const auto* hashed = std::get_if<HashAggregate>(&node.operation)) return *hashed;
-  return std::get<StreamAggregate>(node.operation);
-}
-
 /// Between batches it has at most one group, the open one, whose rows may go on in the next.
 class StreamAggregateRun {
  public:
   StreamAggregateRun(const PlanNode& node, ExecutionContext& context)
-      : aggregate_(aggregate_of(node)),
+      : aggregate_(std::get<StreamAggregate>(node.operation)),
         width_(node.columns.size()),
         workspace_(node, context),
         states_(aggregate_, workspace_) {

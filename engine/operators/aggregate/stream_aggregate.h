@@ -5,7 +5,6 @@
 namespace reweave::engine {
 
 /// Holds one group between batches. Only the values of a DISTINCT call can spill.
-/// It also runs a hash aggregate that has no keys.
 OperatorPtr make_stream_aggregate(const PlanNode& node, ExecutionContext& context);
 
 }  // namespace reweave::engine

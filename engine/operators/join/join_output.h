@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/operators/context.h"
+#include "engine/plan/join_kind.h"
 
 namespace reweave::engine {
 
@@ -23,8 +24,6 @@ Verdict verdict_of(JoinKind kind, Side side);
 
 /// Whether a row can be output that matches nothing.
 bool outputs_unmatched(JoinKind kind, Side side);
-
-constexpr bool outputs_pairs(JoinKind kind) { return kind <= JoinKind::full_outer; }
 
 /// The keys as positions in one input.
 std::vector<Key> keys_of(const Join& join, Side side);

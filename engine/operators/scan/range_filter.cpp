@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/expr/kernels/simd.h"
+#include "engine/data/simd.h"
 #include "engine/expr/scalar/scalar.h"
 #include "engine/storage/columns/coded_column.h"
 

@@ -3,13 +3,21 @@
 #include <algorithm>
 #include <numeric>
 
+#include <utility>
 #include "engine/operators/scan/scan_filter.h"
 #include "engine/operators/scan/seek.h"
 
 namespace reweave::engine {
 namespace {
 
-PathKey path_key_of(const Scan& scan) { return {scan.index, scan.partition.has_value()}; }
+/// Passes the values of `column` that `key` does not sort after `last`.
+Expr up_to(const Expr& column, bool has_nulls, const SortKey& key, const Value& last) {
+  const Expr is_null = Expr::call(Function::is_null, {column});
+  if (last.is_null()) return key.nulls_first ? is_null : Expr::integer(1);
+  const Function comparison = key.descending ? Function::greater_equal : Function::less_equal;
+  const Expr within = Expr::call(comparison, {column, Expr::literal(last)}, key.collation);
+  return has_nulls && key.nulls_first ? Expr::call(Function::logical_or, {within, is_null}) : within;
+}
 
 /// Tests rows where they are stored, and decodes the output columns only for those that pass. It collects those over
 /// the pages of a grant, so that a selective scan still yields full batches.
@@ -19,13 +27,15 @@ class ScanOperator final : public Operator {
       : node_(node),
         scan_(std::get<Scan>(node.operation)),
         context_(context),
-        path_(scan_.table->path(path_key_of(scan_))),
+        path_(scan_.table->path(scan_.path_key())),
         page_rows_(scan_.table->page_rows()),
         batch_rows_(context.settings().batch_rows) {
-    if (scan_.predicate || !scan_.bitmaps.empty()) filter_.emplace(scan_, path_, context);
+    make_filter();
   }
 
   void open() override {
+    if (std::exchange(cutoff_, std::nullopt)) make_filter();
+    next_cutoff_.reset();
     wanted_ = find_wanted_rows();
     unread_ = scan_.parallel ? RowRange{} : wanted_;
     page_end_ = 0;
@@ -49,9 +59,27 @@ class ScanOperator final : public Operator {
     }
   }
 
+  void skip_rows_after(const SortKey& key, const Datum& last) override { next_cutoff_.emplace(key, Value(last)); }
+
   void close() override {}
 
  private:
+  void make_filter() {
+    filter_.reset();
+    if (scan_.predicate || !scan_.bitmaps.empty() || cutoff_) filter_.emplace(scan_, cutoff_, path_, context_);
+  }
+
+  /// Between pages, since a filter holds its verdicts on the current one.
+  void adopt_next_cutoff() {
+    const auto& [key, last] = *next_cutoff_;
+    const Expr column = Expr::column(key.column, node_.columns[key.column].type);
+    context_.probe("scan takes a sort's cutoff");
+    cutoff_ = up_to(column, path_.column(scan_.reads[key.column]).may_hold_null(), key, last);
+    next_cutoff_.reset();
+    make_filter();
+    filter_->bind();
+  }
+
   RowRange find_wanted_rows() const {
     RowRange rows{0, scan_.table->rows()};
     if (scan_.partition) {
@@ -81,6 +109,7 @@ class ScanOperator final : public Operator {
     if (unread_.first >= page_end_) {
       const std::uint32_t page = unread_.first / page_rows_;
       page_end_ = start_of(page + 1);
+      if (next_cutoff_) adopt_next_cutoff();
       if (filter_ && !filter_->enter_page(page)) {
         context_.probe("scan skips a page");
         context_.charge(1);
@@ -137,6 +166,9 @@ class ScanOperator final : public Operator {
   const AccessPath& path_;
   std::uint32_t page_rows_;
   std::uint32_t batch_rows_;
+  /// A further conjunct, from a limited sort above.
+  std::optional<Expr> cutoff_;
+  std::optional<std::pair<SortKey, Value>> next_cutoff_;
   std::optional<ScanFilter> filter_;
 
   /// What the partition and the seek leave, for all workers together.
@@ -151,18 +183,6 @@ class ScanOperator final : public Operator {
 };
 
 }  // namespace
-
-void prepare_scans(const PlanNode& root) {
-  for_each_node(root, [](const PlanNode& node) {
-    const auto* scan = std::get_if<Scan>(&node.operation);
-    if (scan == nullptr) return;
-    scan->table->prepare(path_key_of(*scan), scan->reads);
-    const std::vector<SortKey>& keys = scan->table->schema().keys_of(scan->index);
-    for (std::size_t i = 0; scan->seek && i < keys_searched(*scan->seek); ++i) {
-      scan->table->prepare(path_key_of(*scan), {&keys[i].column, 1});
-    }
-  });
-}
 
 OperatorPtr make_scan(const PlanNode& node, ExecutionContext& context) {
   return std::make_unique<ScanOperator>(node, context);

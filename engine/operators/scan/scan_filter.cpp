@@ -4,9 +4,12 @@
 
 namespace reweave::engine {
 
-ScanFilter::ScanFilter(const Scan& scan, const AccessPath& path, ExecutionContext& context) : workspace_{context} {
+ScanFilter::ScanFilter(const Scan& scan, const std::optional<Expr>& cutoff, const AccessPath& path,
+                       ExecutionContext& context)
+    : workspace_{context} {
   workspace_.columns.reserve(scan.reads.size());
   for (const ColumnIndex column : scan.reads) workspace_.columns.push_back(&path.column(column));
+  if (cutoff) add_conjunct(*cutoff);
   if (scan.predicate) add_conjunct(*scan.predicate);
   if (!steps_.empty() || !fallible_steps_.empty()) workspace_.batch.columns.resize(scan.reads.size());
   for (const BitmapTest& bitmap : scan.bitmaps) steps_.push_back(make_bitmap_filter(bitmap, workspace_));

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include <optional>
 #include "engine/operators/scan/range_filter.h"
 #include "engine/operators/scan/row_filter.h"
 
@@ -14,7 +15,8 @@ namespace reweave::engine {
 /// come last, as written, so that none meets a row which an earlier one would have dropped.
 class ScanFilter {
  public:
-  ScanFilter(const Scan& scan, const AccessPath& path, ExecutionContext& context);
+  /// `cutoff` is one more conjunct. Like the rest, it outlives the filter.
+  ScanFilter(const Scan& scan, const std::optional<Expr>& cutoff, const AccessPath& path, ExecutionContext& context);
   ScanFilter(const ScanFilter&) = delete;
   ScanFilter& operator=(const ScanFilter&) = delete;
 

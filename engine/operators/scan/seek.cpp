@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/operators/gallop.h"
 #include "engine/storage/columns/coded_column.h"
 
 namespace reweave::engine {
@@ -18,14 +19,6 @@ std::uint32_t bisect(RowRange range, IsBefore is_before) {
   return is_before(first) ? first + 1 : first;
 }
 
-/// The same, but quicker if that lies near the start, as the end of a run of equal keys does.
-template <typename IsBefore>
-std::uint32_t gallop(RowRange range, IsBefore is_before) {
-  std::uint32_t stride = 1;
-  for (; stride < range.size() && is_before(range.first + stride - 1); stride *= 2) range.first += stride;
-  return bisect({range.first, range.first + std::min(stride, range.size())}, is_before);
-}
-
 /// A place among the values of a key: just below `value`, or just above it.
 struct Cut {
   Datum value;
@@ -38,10 +31,10 @@ RowRange between_cuts(const Column& column, const SortKey& key, RowRange range, 
   const auto search = [&](auto is_below_low, auto is_below_high) {
     if (key.descending) {
       range.first = bisect(range, [&](std::uint32_t row) { return !is_below_high(row); });
-      range.end = gallop(range, [&](std::uint32_t row) { return !is_below_low(row); });
+      range.end = gallop(range.first, range.end, [&](std::uint32_t row) { return !is_below_low(row); });
     } else {
       range.first = bisect(range, is_below_low);
-      range.end = gallop(range, is_below_high);
+      range.end = gallop(range.first, range.end, is_below_high);
     }
     return range;
   };
@@ -62,8 +55,6 @@ RowRange between_cuts(const Column& column, const SortKey& key, RowRange range, 
 }
 
 }  // namespace
-
-std::size_t keys_searched(const Seek& seek) { return seek.prefix.size() + (seek.lowest || seek.highest ? 1 : 0); }
 
 RowRange find_range(const Seek& seek, const std::vector<SortKey>& keys, const AccessPath& path, RowRange within,
                     Parameters parameters) {

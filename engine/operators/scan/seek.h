@@ -8,9 +8,6 @@
 
 namespace reweave::engine {
 
-/// How many of the path's keys `seek` searches by.
-std::size_t keys_searched(const Seek& seek);
-
 /// The part of `within`, which is sorted by `keys`, that `seek` asks for.
 RowRange find_range(const Seek& seek, const std::vector<SortKey>& keys, const AccessPath& path, RowRange within,
                     Parameters parameters);

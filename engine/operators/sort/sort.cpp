@@ -32,6 +32,10 @@ class Cutoff {
     return kept_.empty() ? Batch() : batch.gather(kept_);
   }
 
+  void pass_to(Input& input) const {
+    if (!keys_.empty()) input.skip_rows_after(keys_[0], row_.columns[keys_[0].column].at(0));
+  }
+
  private:
   void write_codes(const Batch& batch, std::uint64_t* codes) const {
     if (!keys_.empty()) write_order_codes(batch.columns[keys_[0].column], keys_[0], codes);
@@ -83,6 +87,7 @@ class SortRun {
       const bool is_full = bytes() > workspace_.share();
       if (store_.rows() / 2 >= limit_ || (is_full && store_.rows() - store_.rows() / 4 > limit_)) {
         drop_rows_past_limit();
+        if (cutoff_) cutoff_->pass_to(input);
       } else if (is_full) {
         spill();
       }

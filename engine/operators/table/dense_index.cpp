@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/expr/kernels/simd.h"
+#include "engine/data/simd.h"
 
 namespace reweave::engine {
 namespace {

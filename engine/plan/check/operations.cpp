@@ -38,8 +38,7 @@ class OperationCheck {
     const auto exists = [&](ColumnIndex column) { return column < schema.columns.size(); };
     if (!require(std::ranges::all_of(scan.reads, exists), "reads a column that its table lacks")) return;
     if (scan.seek) {
-      const std::size_t used = scan.seek->prefix.size() + (scan.seek->lowest || scan.seek->highest ? 1 : 0);
-      require(used <= schema.keys_of(scan.index).size(), "seeks on more keys than its index has");
+      require(scan.seek->keys_searched() <= schema.keys_of(scan.index).size(), "seeks on more keys than its index has");
     }
     if (scan.partition) {
       require(scan.table->partitioning().has_value(), "reads a partition of a table that is not partitioned");
@@ -204,6 +203,7 @@ class OperationCheck {
     require(!call.distinct || (phase == AggregatePhase::complete && !call.arguments.empty()),
             "has a DISTINCT call, which needs an argument and the complete phase");
     require(!call.filter || !is_global, "filters a call in the global phase");
+    require(!call.filter || call.function < AggregateFunction::any_value, "filters the choice of a bare column");
     if (call.filter) check_column(*call.filter, Type::integer, input(), "filter");
   }
 

@@ -21,16 +21,20 @@ constexpr int most_plan_nesting = 2'000;
 
 PlanField PlanField::parse(std::string_view text) {
   if (text.size() > most_plan_bytes) refuse_plan_text(fmt::format("it is larger than {} MB", most_plan_bytes >> 20));
-  const auto limit_depth = [](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*parsed*/) {
-    if (depth > most_plan_nesting) refuse_plan_text(fmt::format("it nests more than {} deep", most_plan_nesting));
-    return true;
-  };
   try {
-    return {std::make_shared<const nlohmann::json>(nlohmann::json::parse(text, limit_depth)), "the file"};
+    return {std::make_shared<const nlohmann::json>(nlohmann::json::parse(text)), "the file", 0};
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
     refuse_plan_text(fmt::format("it is not JSON: {}", message.substr(message.find(' ') + 1)));
   }
+}
+
+PlanField PlanField::inner(const nlohmann::json& part, std::string_view step) const {
+  constexpr std::size_t longest_place = 200;
+  if (depth_ == most_plan_nesting) refuse_plan_text(fmt::format("it nests more than {} deep", most_plan_nesting));
+  const std::string start =
+      place_.size() > longest_place ? "..." + place_.substr(place_.size() - longest_place) : place_;
+  return {{json_, &part}, start + std::string(step), depth_ + 1};
 }
 
 void PlanField::refuse(std::string_view cause) const { refuse_plan_text(fmt::format("{}: {}", place_, cause)); }
@@ -98,7 +102,7 @@ std::optional<PlanField> PlanField::find(std::string_view name) const {
   expect(json_->is_object(), "an object");
   const auto found = json_->find(name);
   if (found == json_->end()) return std::nullopt;
-  return PlanField({json_, &*found}, fmt::format("{}, {}", place_, name));
+  return inner(*found, fmt::format(", {}", name));
 }
 
 PlanField PlanField::at(std::string_view name) const {
@@ -112,8 +116,7 @@ bool PlanField::flag(std::string_view name) const { return optional(name, &PlanF
 std::vector<PlanField> PlanField::items() const {
   expect(json_->is_array(), "an array");
   std::vector<PlanField> found;
-  for (const nlohmann::json& item : *json_)
-    found.push_back({{json_, &item}, fmt::format("{}[{}]", place_, found.size())});
+  for (const nlohmann::json& item : *json_) found.push_back(inner(item, fmt::format("[{}]", found.size())));
   return found;
 }
 

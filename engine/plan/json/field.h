@@ -15,11 +15,11 @@ namespace reweave::engine {
 /// A value in a plan file, which knows where it lies. Whatever does not fit throws `bad_input` and names that place.
 class PlanField {
  public:
-  /// Refuses text that is too long, too deep or not JSON.
+  /// Refuses text that is too long or not JSON. What lies too deep is refused when it is reached.
   static PlanField parse(std::string_view text);
 
   /// The same value, as the start of the places of those inside it.
-  PlanField renamed(std::string place) const { return {json_, std::move(place)}; }
+  PlanField renamed(std::string place) const { return {json_, std::move(place), depth_}; }
 
   [[noreturn]] void refuse(std::string_view cause) const;
 
@@ -68,13 +68,16 @@ class PlanField {
   }
 
  private:
-  PlanField(std::shared_ptr<const nlohmann::json> json, std::string place)
-      : json_(std::move(json)), place_(std::move(place)) {}
+  PlanField(std::shared_ptr<const nlohmann::json> json, std::string place, int depth)
+      : json_(std::move(json)), place_(std::move(place)), depth_(depth) {}
 
+  /// `step` is the way from this value to `part`.
+  PlanField inner(const nlohmann::json& part, std::string_view step) const;
   void expect(bool holds, std::string_view expected) const;
 
   std::shared_ptr<const nlohmann::json> json_;
   std::string place_;
+  int depth_;
 };
 
 }  // namespace reweave::engine

@@ -13,9 +13,8 @@ namespace reweave::engine::plan_file {
 namespace {
 
 Collation read_collation(const PlanField& object) {
-  const std::array names{name_of(Collation::binary), name_of(Collation::nocase), name_of(Collation::rtrim)};
   const std::optional<PlanField> field = object.find("collation");
-  return field ? static_cast<Collation>(field->word(names)) : Collation::binary;
+  return field ? static_cast<Collation>(field->word(collation_names)) : Collation::binary;
 }
 
 std::string read_hex(const PlanField& field) {

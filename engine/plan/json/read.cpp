@@ -255,7 +255,7 @@ class PlanReader {
 Plan plan_from_json(std::string_view text, Catalog& catalog) {
   Plan plan = plan_file::PlanReader(catalog).read(PlanField::parse(text));
   validate(plan);
-  prepare_scans(plan);
+  prepare_scans(plan.root);
   return plan;
 }
 

@@ -1,6 +1,7 @@
 #include "engine/planner/estimate/estimator.h"
 
 #include "engine/plan/overloaded.h"
+#include "engine/planner/keys.h"
 
 namespace reweave::engine::logical {
 namespace {
@@ -25,12 +26,12 @@ void JoinSelectivity::add_equality(Side left, Side right) {
   has_equality_ = true;
   combinations_ *= distinct;
   most_distinct_ = std::max(most_distinct_, distinct);
-  smallest_source_ = std::max(smallest_source_, source_rows);
+  most_key_rows_ = std::max(most_key_rows_, source_rows);
 }
 
 double JoinSelectivity::key_share() const {
   // The columns of a composite key are far from independent: a table has no more combinations than rows.
-  return 1 / std::max(most_distinct_, std::min(combinations_, smallest_source_));
+  return 1 / std::max(most_distinct_, std::min(combinations_, most_key_rows_));
 }
 
 Estimate JoinSelectivity::apply(JoinKind kind, const Estimate& left, const Estimate& right) const {

@@ -5,8 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "engine/planner/column_set.h"
-#include "engine/planner/tree.h"
+#include "engine/plan/logical/column_set.h"
+#include "engine/plan/logical/tree.h"
+#include "engine/planner/keys.h"
 
 namespace reweave::engine::logical {
 
@@ -44,7 +45,7 @@ class JoinSelectivity {
   bool has_equality_ = false;
   double combinations_ = 1;
   double most_distinct_ = 1;
-  double smallest_source_ = 0;
+  double most_key_rows_ = 0;
   double others_ = 1;
 };
 

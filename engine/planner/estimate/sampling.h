@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 
 namespace reweave::engine::logical {
 

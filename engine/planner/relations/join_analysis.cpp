@@ -1,6 +1,7 @@
 #include "engine/planner/relations/join_analysis.h"
 
 #include "engine/plan/join_kind.h"
+#include "engine/planner/keys.h"
 #include "engine/planner/relations/relations.h"
 #include "engine/planner/relations/table_relation.h"
 

@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/plan/logical/tree.h"
 #include "engine/plan/properties.h"
 #include "engine/planner/estimate/estimator.h"
+#include "engine/planner/keys.h"
 #include "engine/planner/rewrite/missing_groups.h"
 #include "engine/planner/rewrite/rewrites.h"
-#include "engine/planner/tree.h"
 
 namespace reweave::engine::logical {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <limits>
+#include "engine/planner/keys.h"
 
 namespace reweave::engine::logical {
 namespace {

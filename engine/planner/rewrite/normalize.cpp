@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/plan/logical/tree.h"
 #include "engine/plan/properties.h"
+#include "engine/planner/keys.h"
 #include "engine/planner/rewrite/rewrites.h"
-#include "engine/planner/tree.h"
 
 namespace reweave::engine::logical {
 namespace {

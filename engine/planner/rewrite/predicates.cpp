@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/planner/tree.h"
+#include "engine/plan/logical/tree.h"
+#include "engine/planner/keys.h"
 
 namespace reweave::engine::logical {
 namespace {

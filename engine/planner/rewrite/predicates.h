@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/planner/column_set.h"
+#include "engine/plan/logical/column_set.h"
 
 // What follows from a condition.
 

@@ -1,5 +1,5 @@
+#include "engine/plan/logical/tree.h"
 #include "engine/planner/rewrite/rewrites.h"
-#include "engine/planner/tree.h"
 
 namespace reweave::engine::logical {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "engine/plan/logical/tree.h"
 #include "engine/plan/overloaded.h"
 #include "engine/planner/rewrite/predicates.h"
 #include "engine/planner/rewrite/rewrites.h"
-#include "engine/planner/tree.h"
 
 namespace reweave::engine::logical {
 namespace {
@@ -19,8 +19,8 @@ Conjuncts extract_not_reading(Conjuncts& conjuncts, const ColumnSet& columns) {
   return extract_if(conjuncts, [&](const Expr& conjunct) { return !columns.overlaps(ColumnSet(conjunct)); });
 }
 
-/// The columns that have just one value in each group. Under NOCASE, or among mixed numbers, a group has several, and a
-/// condition could tell them apart.
+/// The columns that have just one value in each group. Under NOCASE a group has several, which a condition could tell
+/// apart.
 ColumnSet exact_keys(const std::vector<Key>& keys) {
   ColumnSet exact;
   for (const Key& key : keys) {
@@ -29,6 +29,7 @@ ColumnSet exact_keys(const std::vector<Key>& keys) {
   return exact;
 }
 
+/// So has a group of mixed numbers, such as 1 and 1.0.
 bool reads_mixed_column(const Expr& expr) {
   return expr.is_column() ? expr.type() == Type::mixed : std::ranges::any_of(expr.arguments(), reads_mixed_column);
 }
@@ -151,13 +152,14 @@ class JoinPushdown {
     if (has_mark(join_.kind) || fixed_mark) added.add(join_.mark);
     left_ = extract_not_reading(above_, added);
     if (join_.kind == JoinKind::in) return;
-    append(condition_, extract_if_reading_right(transitive_conditions(left_, condition_)));
+    append(condition_, reading_right(transitive_conditions(left_, condition_)));
     if (join_.kind == JoinKind::semi) append(left_, extract_not_reading(condition_, right_columns_));
     right_ = extract_not_reading(condition_, left_columns_);
   }
 
-  Conjuncts extract_if_reading_right(Conjuncts conjuncts) const {
-    return extract_if(conjuncts, [&](const Expr& conjunct) { return right_columns_.overlaps(ColumnSet(conjunct)); });
+  Conjuncts reading_right(Conjuncts conjuncts) const {
+    std::erase_if(conjuncts, [&](const Expr& conjunct) { return !right_columns_.overlaps(ColumnSet(conjunct)); });
+    return conjuncts;
   }
 
   static void add_implied(Conjuncts& target, const Conjuncts& source, const ColumnSet& columns) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 #include "engine/planner/chooser.h"
 
 // Each of these turns a logical plan into another with the same answer. `rewrite` applies them in the order they need.
@@ -29,6 +29,7 @@ bool decorrelate_subqueries(Query& query, Chooser& chooser);
 void order_joins(Query& query, Chooser& chooser);
 
 /// Moves grouping below a join that only looks up each group, and turns DISTINCT calls into a grouping of their own.
+/// A key that the other keys fix is carried rather than grouped by.
 void rewrite_aggregates(Query& query, Chooser& chooser);
 
 void rewrite(Query& query, Chooser& chooser);

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 
 namespace reweave::engine::search {
 

@@ -53,6 +53,9 @@ struct Need {
 
 /// One way to reach a goal: an operator, or a few, and what they need of their inputs.
 struct Proposal {
+  /// What it puts above its needs: the operator of whoever proposed it, or one of the search's own.
+  enum class Adds : std::uint8_t { own_operator, nothing, sort };
+
   std::string_view name;
   /// Not counting the inputs.
   double cost = 0;
@@ -60,6 +63,7 @@ struct Proposal {
   /// Whatever the proposer needs to know to build it.
   std::uint32_t variant = 0;
   std::uint32_t weight = 2;
+  Adds adds = Adds::own_operator;
 };
 
 using Proposals = boost::container::small_vector<Proposal, 8>;

@@ -7,9 +7,6 @@
 namespace reweave::engine::search {
 namespace {
 
-constexpr std::string_view sort_name = "sort";
-constexpr std::string_view no_exchange_name = "no exchange";
-
 /// Loops within loops multiply costs, and a plan that is possible must never cost infinity.
 double repeated(double cost, double runs) {
   constexpr double dearest = 1e100;
@@ -55,15 +52,18 @@ Proposals Search::proposals_for(Relation& relation, const Goal& goal) const {
   if (goal.may_exchange) {
     Goal direct = goal;
     direct.may_exchange = false;
-    proposals.push_back(
-        {.name = no_exchange_name, .needs = {{&relation, direct}}, .weight = weight_of_no_exchange(goal)});
+    proposals.push_back({.name = "no exchange",
+                         .needs = {{&relation, direct}},
+                         .weight = weight_of_no_exchange(goal),
+                         .adds = Proposal::Adds::nothing});
     propose_exchanges(workspace_, relation, goal, proposals);
     return proposals;
   }
   if (goal.placement != Placement::replicated) relation.propose(goal, proposals);
   if (!goal.order.empty()) {
     const double cost = workspace_.elapsed(cost::sort(relation.rows(), relation.width()), goal);
-    proposals.push_back({.name = sort_name, .cost = cost, .needs = {{&relation, goal.with_order({})}}});
+    proposals.push_back(
+        {.name = "sort", .cost = cost, .needs = {{&relation, goal.with_order({})}}, .adds = Proposal::Adds::sort});
   }
   return proposals;
 }
@@ -86,10 +86,10 @@ Fragment Search::build(const Need& need) {
   Relation& relation = *need.relation;
   const double outer_runs = std::exchange(runs_, repeated(runs_, need.runs));
   const Proposal proposal = choose(goal.may_exchange ? "exchange" : relation.decision(), proposals_for(relation, goal));
-  Fragment fragment = proposal.name == no_exchange_name ? build(proposal.needs[0])
-                      : goal.may_exchange               ? build_exchange(proposal, goal)
-                      : proposal.name == sort_name      ? build_sort(proposal, goal)
-                                                        : relation.build(proposal, goal, *this);
+  Fragment fragment = proposal.adds == Proposal::Adds::nothing ? build(proposal.needs[0])
+                      : goal.may_exchange                      ? build_exchange(proposal, goal)
+                      : proposal.adds == Proposal::Adds::sort  ? build_sort(proposal, goal)
+                                                               : relation.build(proposal, goal, *this);
   runs_ = outer_runs;
   return fragment;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 #include "engine/sql/limits.h"
 #include "engine/storage/catalog.h"
 

@@ -42,7 +42,6 @@ bool Parser::join_operator(FromItem& item) {
     outer |= word.is("OUTER");
     inner |= word.is("INNER") || word.is("CROSS");
     item.natural |= word.is("NATURAL");
-    if (word.is("CROSS")) item.join = JoinType::cross;
   }
   if (!tokens_.at("JOIN")) tokens_.fail("JOIN");
   if ((left || right) ? inner : outer) reject(offset, "unknown join type: {}", tokens_.text_since(offset));

@@ -50,7 +50,6 @@ void Lexer::skip_past(std::string_view closer) {
 }
 
 void Lexer::skip_blanks() {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   while (true) {
     skip_while(is_space);
     if (skip("--")) {

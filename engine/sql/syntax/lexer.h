@@ -6,6 +6,9 @@
 
 namespace reweave::engine::syntax {
 
+/// As in SQLite, it counts as a space.
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 enum class TokenKind {
   word,         ///< A keyword or a bare name.
   quoted_name,  ///< In double quotes, backticks or brackets.

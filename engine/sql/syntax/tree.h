@@ -157,7 +157,7 @@ struct TableName {
   bool has_schema = false;
 };
 
-enum class JoinType { inner, cross, left, right, full };
+enum class JoinType { inner, left, right, full };
 
 /// One source of a FROM clause, and how it joins all those before it.
 struct FromItem {

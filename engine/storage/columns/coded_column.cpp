@@ -4,8 +4,8 @@
 #include <array>
 #include <boost/iterator/counting_iterator.hpp>
 
+#include "engine/data/simd.h"
 #include "engine/data/vector_writer.h"
-#include "engine/expr/kernels/simd.h"
 
 namespace reweave::engine {
 

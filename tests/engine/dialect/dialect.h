@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engine/import/sqlite_catalog.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::engine {
 

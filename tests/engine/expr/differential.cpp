@@ -134,7 +134,6 @@ class Comparison {
     const Vector result = evaluate(expr, batch, parameters);
     ASSERT_EQ(result.type(), expr.type());
     std::vector<std::uint32_t> true_rows;
-    std::vector<std::uint32_t> odd_rows;
     for (std::uint32_t row = 0; row < batch.rows; ++row) {
       if (examples[row]->expected != Value(result.at(row))) report(expr, *examples[row], to_sql(result.at(row)));
       const std::size_t size = element_size(result.type());
@@ -143,14 +142,10 @@ class Comparison {
         report(expr, *examples[row], "a NULL over bytes that are not zero");
       }
       if (is_true(result.at(row))) true_rows.push_back(row);
-      if (row % 2 == 1) odd_rows.push_back(row);
     }
     std::vector<std::uint32_t> selected;
     select_rows(expr, batch, parameters, selected);
     if (selected != true_rows) report(expr, *examples[0], "a wrong selection");
-    refine_rows(expr, batch, parameters, odd_rows);
-    std::erase_if(true_rows, [](std::uint32_t row) { return row % 2 == 0; });
-    if (odd_rows != true_rows) report(expr, *examples[0], "a wrong refinement");
   }
 
   void report(const Expr& expr, const Example& example, const std::string& actual) {

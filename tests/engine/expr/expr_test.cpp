@@ -85,7 +85,6 @@ TEST(Expr, ListsAndRemapsItsLeaves) {
   const Expr expr = Expr::call(
       Function::max, {integer_column(4), Expr::parameter(2, Type::integer), integer_column(1), integer_column(4)});
   EXPECT_THAT(columns_read(remap_columns(expr, [](std::uint32_t index) { return index + 1; })), ElementsAre(2, 5));
-  EXPECT_THAT(parameters_read(expr), ElementsAre(2));
 }
 
 TEST(Expr, SplitsAndJoinsConjuncts) {

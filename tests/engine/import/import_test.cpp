@@ -112,10 +112,16 @@ TEST(Script, IsReadHoweverItWasSaved) {
   for (const char byte : plain) utf16 += {byte, '\0'};
   for (const std::string& script :
        {utf16, "\xef\xbb\xbf" + plain, "-- one\r\n/* two */\r\n" + plain + ";\r\n-- end", "-- one\r" + plain + ";\r",
-        "PRAGMA foreign_keys=OFF;\nPRAGMA journal_mode=WAL;\nBEGIN TRANSACTION;\n" + plain + ";;\nCOMMIT;\nVACUUM;\n",
+        "PRAGMA foreign_keys=OFF;\nPRAGMA journal_mode=WAL;\nBEGIN TRANSACTION;\n" + plain +
+            ";;\nCOMMIT;\nVACUUM;\nvacuum main ;\nVACUUM\n",
         plain + "; WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n FROM endless) SELECT * FROM endless"}) {
     EXPECT_EQ(column_text(*SqliteCatalog::from_script(script), "t", "a"), "1") << script;
   }
+}
+
+TEST(Script, KeepsALineEndWithinAString) {
+  const auto catalog = SqliteCatalog::from_script("-- it's\rCREATE TABLE t(a);\rINSERT INTO t VALUES ('x\ry');\r");
+  EXPECT_EQ(column_text(*catalog, "t", "a"), "'x\ry'");
 }
 
 TEST(Script, GivesTheLineOfAFault) {

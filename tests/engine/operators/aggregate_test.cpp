@@ -19,8 +19,9 @@ PlanNode aggregate_node(Rig& rig, const Aggregate& aggregate, bool is_hashed, co
                                           : std::vector{result_type(call.function, call.argument_types)};
     types.insert(types.end(), columns.begin(), columns.end());
   }
-  return rig.node(is_hashed ? Operation(HashAggregate{aggregate}) : Operation(StreamAggregate{aggregate}), {input},
-                  types);
+  return rig.node(is_hashed && !aggregate.keys.empty() ? Operation(HashAggregate{aggregate})
+                                                       : Operation(StreamAggregate{aggregate}),
+                  {input}, types);
 }
 
 /// A partial aggregate over each part, and a global one over their states in turn.

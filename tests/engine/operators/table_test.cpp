@@ -70,13 +70,8 @@ std::shared_ptr<const Bitmap> bitmap_of_keys(const Batch& keys, Bitmap::Column c
 }
 
 std::uint32_t count_passing(const Bitmap& bitmap, const Batch& keys) {
-  std::vector<std::uint32_t> all(keys.rows);
-  std::vector<std::uint32_t> selected(keys.rows);
-  std::iota(selected.begin(), selected.end(), 0);
-  all.resize(bitmap.narrow(keys.columns, all.data()));
-  selected.resize(bitmap.narrow(keys.columns, selected, selected.data()));
-  EXPECT_EQ(all, selected);
-  return static_cast<std::uint32_t>(all.size());
+  std::vector<std::uint32_t> kept(keys.rows);
+  return bitmap.narrow(keys.columns, kept.data());
 }
 
 TEST(Bitmap, IsExactForDenseIntegers) {

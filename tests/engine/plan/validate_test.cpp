@@ -162,7 +162,10 @@ TEST(Validator, ChecksWhatAFileCannotGetWrong) {
 TEST(PlanFile, NamesThePlaceAndCauseOfAMistake) {
   EXPECT_THAT(refusal_of_text("{\n  \"version\": 1,,"), HasSubstr("line 2"));
   EXPECT_THAT(refusal_of_text(R"({"version": 9, "root": {}})"), HasSubstr("this release reads 1"));
-  EXPECT_THAT(refusal_of_text(std::string(100'000, '[')), HasSubstr("nests more than"));
+  EXPECT_THAT(refusal_of_text(std::string(100'000, '[')), HasSubstr("not JSON"));
+  std::string deep(whole_scan);
+  for (int level = 0; level < 1'001; ++level) deep = op("concat", "", {deep});
+  EXPECT_THAT(verdict_on(deep), HasSubstr("deep"));
   EXPECT_THAT(verdict_on(op("sorted", "")), HasSubstr("node 0, operator: expected one of scan,"));
   EXPECT_THAT(verdict_on(gathered(scan_of_b(R"("paralel": true)"))), HasSubstr(R"(node 1: unknown field "paralel")"));
   EXPECT_THAT(verdict_on(scan_of_b(R"("index": "none")")), HasSubstr(R"(b has no index "none")"));

@@ -8,6 +8,7 @@
 #include "engine/sql/bind.h"
 #include "engine/storage/memory_catalog.h"
 #include "tests/engine/planner/planning.h"
+#include "tests/support/plan_shape.h"
 
 namespace reweave::engine {
 namespace {

@@ -6,6 +6,7 @@
 #include "engine/plan/describe.h"
 #include "engine/plan/plan_json.h"
 #include "tests/engine/planner/planning.h"
+#include "tests/support/plan_shape.h"
 
 namespace reweave::engine {
 namespace {

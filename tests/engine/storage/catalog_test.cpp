@@ -33,8 +33,8 @@ TEST_F(CatalogTest, LoadsAColumnOnceWhateverTheLayout) {
   const auto repaged = catalog_.find_table("sales");
   repaged->prepare({}, std::vector<ColumnIndex>{0});
   EXPECT_EQ(values_made_, 5000);
-  EXPECT_EQ(repaged->page_count(), 715U);
-  EXPECT_EQ(table->page_count(), 3U);
+  EXPECT_EQ(repaged->page_rows(), 7U);
+  EXPECT_NE(table->page_rows(), 7U);
   EXPECT_EQ(catalog_.find_table("other"), nullptr);
 }
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/plan/describe.h"
+#include "tests/support/plan_shape.h"
 
 namespace reweave::props {
 namespace {

@@ -31,7 +31,7 @@ void read_arguments(const AggregateCall& call, const Batch& batch, std::vector<V
   if (!call.filter) return;
   const Vector& filter = batch.columns[*call.filter];
   if (arguments.empty()) arguments.push_back(filter);
-  // Every function passes over a row in which this argument is NULL.
+  // Every function that takes a filter passes over a row in which this argument is NULL.
   Vector& deciding = call.function == AggregateFunction::group_concat ? arguments.front() : arguments.back();
   deciding = null_unless(deciding, filter);
 }

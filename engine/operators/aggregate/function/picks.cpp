@@ -7,6 +7,7 @@
 #include "engine/data/error.h"
 #include "engine/data/value.h"
 #include "engine/expr/conversion.h"
+#include "engine/expr/scalar/scalar.h"
 #include "engine/operators/aggregate/function/rule_accumulator.h"
 
 namespace reweave::engine {
@@ -71,14 +72,33 @@ struct Preference {
 struct ExtremeRule {
   using State = Value;
 
-  Preference prefers;
+  struct Adder {
+    Preference prefers;
+    const Vector& column;
 
-  void with_adder(std::span<const Vector> arguments, auto action) const {
-    action([this, &column = arguments[0]](State& best, std::size_t row) {
+    void operator()(State& best, std::size_t row) const {
       const Datum value = column.at(static_cast<std::uint32_t>(row));
       if (prefers(value, best.datum())) best = Value(value);
-    });
-  }
+    }
+
+    /// Texts compare as they lie, mostly by their first bytes, and only the winner is copied.
+    std::size_t add_many(State& best, std::size_t first, std::size_t end, auto row_at) const {
+      if (column.type() != Type::text || prefers.collation != Collation::binary) return first;
+      const Text* texts = column.values<Text>();
+      std::optional<std::size_t> winner;
+      for (; first < end; ++first) {
+        const auto row = static_cast<std::uint32_t>(row_at(first));
+        if (column.is_null(row)) continue;
+        if (!winner || (prefers.for_greater ? texts[*winner] < texts[row] : texts[row] < texts[*winner])) winner = row;
+      }
+      if (winner) (*this)(best, *winner);
+      return end;
+    }
+  };
+
+  Preference prefers;
+
+  void with_adder(std::span<const Vector> arguments, auto action) const { action(Adder{prefers, arguments[0]}); }
 
   void combine(State& best, const State& later) const {
     if (prefers(later.datum(), best.datum())) best = later;
@@ -153,16 +173,15 @@ struct ValueAtRule {
 /// Each value follows its own row's separator. The result leaves out the first, which a state must keep, since other
 /// rows may yet be put before it.
 struct ConcatRule {
+  static constexpr bool grows = true;
+
   struct State {
     std::string text;
     std::optional<std::uint32_t> first_separator_size;
   };
 
   static void append(State& state, std::string_view separator, std::string_view value) {
-    constexpr std::size_t longest_text = 1'000'000'000;
-    if (state.text.size() + separator.size() + value.size() > longest_text) {
-      throw Error(ErrorKind::query, "string or blob too big in group_concat()");
-    }
+    check_text_size(state.text.size() + separator.size() + value.size());
     if (!state.first_separator_size) state.first_separator_size = static_cast<std::uint32_t>(separator.size());
     state.text.append(separator).append(value);
   }

@@ -29,7 +29,8 @@ inline void write_cell(VectorWriter& writer, Type type, std::uint32_t row, const
 /// - `combine(state, later)` takes in a state of rows that come later;
 /// - `save(state)` gives an array of data for the state columns, and `load(columns, row)` reads them back;
 /// - `result(state)`;
-/// - `heap_bytes(state)`, only if a state can own memory.
+/// - `heap_bytes(state)`, only if a state can own memory;
+/// - `grows`, only if a state takes more memory with each row.
 template <typename Rule>
 class RuleAccumulator final : public Accumulator {
  public:
@@ -104,55 +105,58 @@ class RuleAccumulator final : public Accumulator {
   using State = typename Rule::State;
   static constexpr bool owns_memory = requires(const State& state) { Rule::heap_bytes(state); };
 
+  /// Calls `change`, and counts the memory that `state` gains by it.
   template <typename Change>
-  void update(const Grouping& grouping, Change change) {
-    if constexpr (owns_memory) {
-      for_each_row(grouping, [&](State& state, std::size_t row) {
-        const std::uint64_t before = Rule::heap_bytes(state);
-        change(state, row);
-        heap_bytes_ += Rule::heap_bytes(state) - before;
-      });
-    } else {
-      for_each_row(grouping, change);
-    }
+  void metered(const State& state, Change change) {
+    if constexpr (owns_memory) heap_bytes_ -= Rule::heap_bytes(state);
+    change();
+    if constexpr (owns_memory) heap_bytes_ += Rule::heap_bytes(state);
   }
 
   template <typename Change>
-  void for_each_row(const Grouping& grouping, Change change) {
+  void update(const Grouping& grouping, Change change) {
     State* states = states_.data();
     if (const auto* each = std::get_if<Selection>(&grouping)) {
       const Selection groups = *each;
-      for (std::size_t row = 0; row < groups.size(); ++row) change(states[groups[row]], row);
+      for (std::size_t row = 0; row < groups.size(); ++row) {
+        State& state = states[groups[row]];
+        metered(state, [&] { change(state, row); });
+      }
     } else if (const auto* runs = std::get_if<Runs>(&grouping)) {
-      for_each_stretch(states + runs->first_group, runs->bounds, change, [](std::size_t row) { return row; });
+      update_stretches(states + runs->first_group, runs->bounds, change, [](std::size_t row) { return row; });
     } else {
       const auto& clusters = std::get<Clusters>(grouping);
-      for_each_stretch(states, clusters.bounds, change,
+      update_stretches(states, clusters.bounds, change,
                        [rows = clusters.rows.data()](std::size_t i) { return std::size_t{rows[i]}; });
     }
   }
 
   template <typename Change, typename RowAt>
-  static void for_each_stretch(State* states, Selection bounds, Change change, RowAt row_at) {
+  void update_stretches(State* states, Selection bounds, Change change, RowAt row_at) {
     for (std::size_t group = 0; group + 1 < bounds.size(); ++group) {
-      std::size_t first = bounds[group];
-      const std::size_t end = bounds[group + 1];
-      if constexpr (requires { change.add_many(*states, first, end, row_at); }) {
-        first = change.add_many(states[group], first, end, row_at);
-      }
-      // A local state stays in registers.
-      State state = std::move(states[group]);
-      for (; first < end; ++first) change(state, row_at(first));
-      states[group] = std::move(state);
+      metered(states[group], [&] { update_stretch(states[group], bounds[group], bounds[group + 1], change, row_at); });
     }
+  }
+
+  template <typename Change, typename RowAt>
+  static void update_stretch(State& stored, std::size_t first, std::size_t end, Change change, RowAt row_at) {
+    if constexpr (requires { change.add_many(stored, first, end, row_at); }) {
+      first = change.add_many(stored, first, end, row_at);
+    }
+    // A local state stays in registers.
+    State state = std::move(stored);
+    for (; first < end; ++first) change(state, row_at(first));
+    stored = std::move(state);
   }
 
   State& state_of(std::uint64_t group) { return states_[group - forgotten_]; }
 
   /// A queue made of two stacks. `back_` combines the groups of `back_range_`; each state from the range's start up to
   /// those combines its own group and the rest before them. So no function needs an inverse.
+  /// States that grow would take quadratic memory that way, and start afresh instead.
   void slide_to(GroupRange range) {
-    if (range.first >= back_range_.end) {
+    constexpr bool grows = requires { Rule::grows; };
+    if (range.first >= back_range_.end || (grows && range.first > back_range_.first)) {
       back_ = State();
       back_range_ = {.first = range.first, .end = range.first};
     } else if (range.first > back_range_.first) {

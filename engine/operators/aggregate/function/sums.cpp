@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "engine/data/error.h"
+#include "engine/data/simd.h"
 #include "engine/expr/conversion.h"
-#include "engine/expr/kernels/simd.h"
 #include "engine/operators/aggregate/function/rule_accumulator.h"
 
 namespace reweave::engine {

@@ -46,7 +46,7 @@ Expr Grouping::lift(const Expr& expr, const Scope& scope) {
 
 void Grouping::apply_to(logical::Node& node) {
   inputs_.apply_to(node);
-  stack(node, aggregate_);
+  logical::put_above(node, aggregate_);
 }
 
 ColumnId Grouping::column_for(const Expr& value, const Scope& scope) {

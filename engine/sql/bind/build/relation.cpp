@@ -1,47 +1,18 @@
 #include "engine/sql/bind/build/relation.h"
 
 #include <algorithm>
-#include <unordered_set>
 
+#include "engine/plan/logical/tree.h"
 #include "engine/sql/bind/build/steps.h"
 
 namespace reweave::engine::binder {
-namespace {
-
-/// Collects the columns that are defined in `node` or below, as opposed to those of an enclosing query.
-void collect_defined(const logical::Node& node, std::unordered_set<ColumnId>& ids) {
-  const auto collect = [&](const auto& items) {
-    for (const auto& item : items) ids.insert(item.id);
-  };
-  const logical::Operation* operation = &node.operation;
-  if (const auto* table = std::get_if<logical::TableRows>(operation)) {
-    collect(table->columns);
-  } else if (const auto* project = std::get_if<logical::Project>(operation)) {
-    collect(project->definitions);
-  } else if (const auto* aggregate = std::get_if<logical::Aggregate>(operation)) {
-    collect(aggregate->calls);
-  } else if (const auto* window = std::get_if<logical::Window>(operation)) {
-    collect(window->calls);
-  } else if (const auto* values = std::get_if<logical::Values>(operation)) {
-    ids.insert(values->columns.begin(), values->columns.end());
-  } else if (const auto* join = std::get_if<logical::Join>(operation)) {
-    if (join->kind == logical::JoinKind::exists || join->kind == logical::JoinKind::in) ids.insert(join->mark);
-  } else if (const auto* all = std::get_if<logical::UnionAll>(operation)) {
-    ids.insert(all->columns.begin(), all->columns.end());
-    return;
-  }
-  for (const logical::Node& input : node.inputs) collect_defined(input, ids);
-}
-
-}  // namespace
 
 std::vector<ColumnId> materialize(logical::Node& node, std::span<const Expr> values, Context& context) {
-  std::unordered_set<ColumnId> defined;
-  collect_defined(node, defined);
+  const auto outputs = logical::outputs_of(node);
   Steps projection;
   std::vector<ColumnId> ids;
   for (const Expr& value : values) {
-    const bool is_ready = value.is_column() && defined.contains(value.column_index());
+    const bool is_ready = value.is_column() && outputs.contains(value.column_index());
     ids.push_back(is_ready ? value.column_index() : projection.define(value, context));
   }
   projection.apply_to(node);
@@ -114,7 +85,7 @@ void remove_duplicates(Relation& relation, std::span<const Collation> collations
     }
     passengers[i] = context.read(id);
   }
-  stack(relation.node, std::move(distinct));
+  logical::put_above(relation.node, std::move(distinct));
 }
 
 }  // namespace reweave::engine::binder

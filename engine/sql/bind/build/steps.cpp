@@ -17,24 +17,12 @@ bool is_taller(const logical::Node& node, std::size_t height) {
 }  // namespace
 
 void for_each_expr(logical::Node& node, const ExprVisitor& visit) {
-  if (auto* filter = std::get_if<logical::Filter>(&node.operation)) {
-    visit(filter->predicate);
-  } else if (auto* project = std::get_if<logical::Project>(&node.operation)) {
-    for (logical::Definition& definition : project->definitions) visit(definition.value);
-  } else if (auto* join = std::get_if<logical::Join>(&node.operation)) {
-    if (join->condition) visit(*join->condition);
-  } else if (auto* values = std::get_if<logical::Values>(&node.operation)) {
-    for (std::vector<Expr>& row : values->rows) std::for_each(row.begin(), row.end(), std::cref(visit));
-  }
+  logical::for_each_read(node.operation, visit, [](ColumnId& /*column*/) {});
   for (logical::Node& input : node.inputs) for_each_expr(input, visit);
 }
 
 void check_height(const logical::Node& node, std::size_t offset) {
   if (is_taller(node, max_plan_height)) refuse_height(offset);
-}
-
-void stack(logical::Node& node, logical::Operation operation) {
-  node = logical::make_node(std::move(operation), std::move(node));
 }
 
 void Steps::add(Step step, std::size_t offset) {

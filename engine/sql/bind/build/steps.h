@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/plan/logical/tree.h"
 #include "engine/sql/bind/context.h"
 
 namespace reweave::engine::binder {
@@ -52,8 +53,5 @@ class Steps {
   /// By the hash of the value.
   std::multimap<std::uint64_t, logical::Definition> definitions_;
 };
-
-/// Puts `operation` on top of `node`.
-void stack(logical::Node& node, logical::Operation operation);
 
 }  // namespace reweave::engine::binder

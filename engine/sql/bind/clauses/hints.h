@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 #include "engine/sql/syntax/tree.h"
 
 namespace reweave::engine::binder {

@@ -31,7 +31,7 @@ void sort_by(Relation& relation, std::span<const syntax::OrderTerm> terms, std::
       if (column.operand.value == values[i].value) column.operand.value = context.read(ids[i]);
     }
   }
-  stack(relation.node, std::move(sort));
+  logical::put_above(relation.node, std::move(sort));
 }
 
 }  // namespace reweave::engine::binder

@@ -43,7 +43,7 @@ Relation bind_select(const syntax::Select& select, Surroundings around, Wanted w
   const WithClause with{select.with, around.with};
   around.with = &with;
   Relation relation = bind_body(select, around, wanted);
-  if (select.limit) stack(relation.node, bind_limit(select, around));
+  if (select.limit) logical::put_above(relation.node, bind_limit(select, around));
   check_height(relation.node, select.offset);
   return relation;
 }

@@ -42,7 +42,7 @@ logical::Node join_above_subqueries(PendingJoin join, const std::vector<bool>& o
 Expr add_row_number(logical::Node& node, logical::Window window, Context& context) {
   const ColumnId id = context.new_column(Type::integer);
   window.calls.push_back({id, Ranking::row_number});
-  stack(node, std::move(window));
+  logical::put_above(node, std::move(window));
   return context.read(id);
 }
 

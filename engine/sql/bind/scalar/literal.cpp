@@ -65,9 +65,7 @@ std::optional<std::int64_t> small_integer(const syntax::Expression& expression) 
 }
 
 Collation find_collation(const syntax::Name& name) {
-  for (const Collation collation : {Collation::binary, Collation::nocase, Collation::rtrim}) {
-    if (same_name(name.text, name_of(collation))) return collation;
-  }
+  if (const std::optional<Collation> collation = collation_named(name.text)) return *collation;
   reject(name.offset, "no such collation: {}; there are BINARY, NOCASE and RTRIM", name.text);
 }
 

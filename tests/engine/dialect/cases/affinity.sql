@@ -31,3 +31,7 @@ SELECT CAST(s AS INT), CAST(s AS VARCHAR(1)), CAST(s AS DOUBLE PRECISION), CAST(
   CAST(r AS POINT), CAST(i AS BLOB), CAST(s AS), CAST(r AS "text") FROM t;
 SELECT id FROM t WHERE s;
 SELECT id, NOT b, b AND 1, CASE WHEN r THEN 'y' ELSE 'n' END, iif(s, 1, 2.5) FROM t;
+
+-- A derived table reads an integer as a real where the first arm is REAL.
+SELECT sum(r / 2) FROM (SELECT r FROM t WHERE id = 1 UNION ALL SELECT 3);
+SELECT * FROM (SELECT 'each', r FROM t UNION ALL SELECT 'all', count(*) FROM t) ORDER BY 1, 2;

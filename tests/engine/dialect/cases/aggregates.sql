@@ -56,3 +56,6 @@ SELECT id FROM t ORDER BY id LIMIT 2, 3;
 SELECT id FROM t ORDER BY id LIMIT -1 OFFSET 5;
 SELECT id FROM t ORDER BY id LIMIT '1' + 1.0 OFFSET -5;
 SELECT id FROM t ORDER BY id LIMIT 9223372036854775807 OFFSET 9223372036854775807;
+
+-- Texts that differ only after their first bytes, and a NULL among them.
+SELECT min(s || 'a long shared tail'), max('a long shared head' || s), min(s), max(s || c) FROM t;

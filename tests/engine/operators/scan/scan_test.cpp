@@ -9,6 +9,7 @@
 #include "engine/data/error.h"
 #include "engine/expr/evaluate.h"
 #include "engine/operators/bitmap.h"
+#include "engine/plan/columns.h"
 #include "engine/storage/memory_catalog.h"
 
 namespace reweave::engine {
@@ -263,6 +264,21 @@ TEST(ScanOperator, KeepsAGuardAheadOfTheConjunctThatItGuards) {
   ScanContext context;
   const PlanNode node = scan_node(scan);
   EXPECT_EQ(drain_rowids(*make_scan(node, context), context), Rowids{1});
+}
+
+TEST(Scan, SkipsPagesPastASortsCutoffUntilItOpensAgain) {
+  const auto number = [](std::uint32_t row) { return row; };
+  const PlanNode node = scan_node({.table = TableBuilder("t", 100).integers("k", number).build(10), .reads = {0}});
+  ScanContext context;
+  const OperatorPtr scan = make_scan(node, context);
+  scan->open();
+  scan->skip_rows_after({}, Datum::of_integer(24));
+  std::uint32_t rows = 0;
+  while (const std::optional<Batch> batch = scan->next()) rows += batch->rows;
+  scan->close();
+  EXPECT_EQ(rows, 25U);
+  EXPECT_EQ(context.pages_read, 3U);
+  EXPECT_EQ(drain_rowids(*scan, context).size(), 100U);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "engine/planner/column_set.h"
+#include "engine/plan/logical/column_set.h"
 
 #include <algorithm>
 #include <bit>

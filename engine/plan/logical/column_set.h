@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/plan/logical.h"
+#include "engine/plan/logical/logical.h"
 
 namespace reweave::engine::logical {
 
