@@ -6,4 +6,4 @@ reweave_program(planner_bench FOLDERS planner LINK reweave::planner reweave::sql
 find_package(SQLite3 REQUIRED)
 reweave_program(import_bench FOLDERS import LINK reweave::import SQLite::SQLite3)
 
-reweave_program(harness_bench FOLDERS harness LINK reweave::harness)
+reweave_program(harness_bench FOLDERS harness LINK reweave_allocator reweave::harness)

@@ -14,7 +14,8 @@ reweave_embed(reweave_view trace_page_assets view/assets)
 reweave_program(
   reweave
   FOLDERS commands
-  LINK reweave::campaign
+  LINK reweave_allocator
+       reweave::campaign
        reweave::command_line
        reweave::demos
        reweave::harness

@@ -49,6 +49,13 @@ function(reweave_library name)
   target_link_libraries(reweave_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# Small simulated runs spend a sixth of their time in glibc's allocator. A sanitizer brings its own.
+add_library(reweave_allocator INTERFACE)
+find_library(TCMALLOC_LIBRARY libtcmalloc_minimal.so.4)
+if(TCMALLOC_LIBRARY AND NOT REWEAVE_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  target_link_libraries(reweave_allocator INTERFACE ${TCMALLOC_LIBRARY})
+endif()
+
 # reweave_program(name FOLDERS ... [LINK ...]) declares an executable in the build's bin folder.
 function(reweave_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINK")

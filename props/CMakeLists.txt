@@ -7,7 +7,7 @@ reweave_library(reference FOLDERS choice model generate oracle PUBLIC fmt::fmt P
 find_package(nlohmann_json REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
-reweave_library(harness FOLDERS harness trace PUBLIC reweave::reference reweave::engine reweave::sim
+reweave_library(harness FOLDERS harness io trace PUBLIC reweave::reference reweave::engine reweave::sim
                 nlohmann_json::nlohmann_json PRIVATE ${XXHASH_LIBRARY})
 
 find_library(NETTLE_LIBRARY nettle REQUIRED)

@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build ccache mold libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
-  libpugixml-dev librapidcheck-dev libsqlite3-dev libxxhash-dev nettle-dev nlohmann-json3-dev relacy-dev)
+  libpugixml-dev librapidcheck-dev libsqlite3-dev libtcmalloc-minimal4 libxxhash-dev nettle-dev nlohmann-json3-dev relacy-dev)
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
 
 # Spares compilers most of their page faults, which are dear in a virtual machine.

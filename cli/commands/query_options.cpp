@@ -7,8 +7,9 @@
 
 #include "engine/api/compile.h"
 #include "engine/data/error.h"
+#include "engine/import/script.h"
 #include "engine/sql/script.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::cli {
 
@@ -51,7 +52,8 @@ void QueryOptions::for_each_query(const std::function<void(const QueryText&)>& a
   constexpr std::uint64_t most_file_bytes = std::uint64_t{64} << 20;
   if (sql_ && file_) throw std::invalid_argument("give either SQL or --file, not both");
   if (!sql_ && !file_ && !plan_) throw std::invalid_argument("give a query: as SQL, with --file or with --plan");
-  const std::string script = file_ ? props::read_file(*file_, most_file_bytes) : sql_.value_or("");
+  const std::string script =
+      file_ ? engine::decode_sql(props::read_file(*file_, most_file_bytes), *file_) : sql_.value_or("");
   std::vector<engine::ScriptStatement> statements = engine::split_statements(script);
   if (plan_ && !sql_ && !file_) statements.emplace_back();
   if (statements.empty()) throw std::invalid_argument(file_.value_or("the SQL") + " holds no query");

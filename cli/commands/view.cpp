@@ -1,9 +1,10 @@
 #include <filesystem>
 
 #include "cli/commands/commands.h"
+#include "cli/commands/trace_files.h"
 #include "cli/frame/terminal.h"
 #include "cli/view/view.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::cli {
 namespace {
@@ -18,32 +19,32 @@ class ViewCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{.names = "TRACE", .target = &trace_path_, .help = "The trace to draw", .required = true},
-            {.names = "-o,--output", .value_name = "FILE", .target = &output_, .help = "Where to write; else stdout"},
-            {.names = "--format",
-             .value_name = "FORMAT",
-             .target = &format_,
-             .help = "One page that works offline, or Chrome trace JSON for Perfetto",
-             .choices = {"html", "perfetto"}}};
+    std::vector<Option> options{
+        {.names = "-o,--output", .value_name = "FILE", .target = &output_, .help = "Where to write; else stdout"},
+        {.names = "--format",
+         .value_name = "FORMAT",
+         .target = &format_,
+         .help = "One page that works offline, or Chrome trace JSON for Perfetto",
+         .choices = {"html", "perfetto"}}};
+    input_.add_to(options, "The trace to draw");
+    return options;
   }
 
   ExitStatus run() override {
-    const props::Trace trace = props::read_trace(trace_path_);
-    const std::string title = std::filesystem::path(trace_path_).filename();
+    const props::Trace trace = input_.load();
+    const std::string title = std::filesystem::path(input_.path()).filename();
     const std::string text = format_ == "html" ? to_trace_page(trace, title) : to_perfetto(trace, title);
     if (!output_) {
       print(text);
       return ExitStatus::passed;
     }
-    std::vector<std::string> inputs{trace_path_};
-    if (const auto* database = std::get_if<props::DatabaseFile>(&trace.database)) inputs.push_back(database->path);
-    props::write_file(*output_, text, inputs);
+    props::write_file(*output_, text, input_.input_paths(trace));
     print_notice("wrote " + printable(*output_));
     return ExitStatus::passed;
   }
 
  private:
-  std::string trace_path_;
+  TraceOptions input_;
   std::optional<std::string> output_;
   std::string format_ = "html";
 };

@@ -7,7 +7,7 @@
 #include "cli/html/page.h"
 #include "cli/view/view.h"
 #include "engine/showplan/labels.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 #include "props/trace/value_json.h"
 
 namespace reweave::cli {

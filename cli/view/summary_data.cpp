@@ -7,6 +7,7 @@
 #include "cli/frame/terminal.h"
 #include "cli/view/page_data.h"
 #include "engine/showplan/labels.h"
+#include "props/io/wording.h"
 #include "props/trace/value_json.h"
 
 namespace reweave::cli {
@@ -18,14 +19,13 @@ using props::Json;
 constexpr std::size_t max_rows_shown = 20;
 constexpr std::size_t max_value_characters = 200;
 
-std::string rows_phrase(std::uint64_t count) { return with_commas(count) + (count == 1 ? " row" : " rows"); }
-
 std::string first_line_of(const std::string& text) { return text.substr(0, text.find('\n')); }
 
 std::string mismatch_sentence(const props::Mismatch& mismatch) {
   std::vector<std::string> parts;
   const auto note = [&](std::size_t count, std::string_view what) {
-    if (count > 0) parts.push_back(fmt::format("{} {} {}", rows_phrase(count), count == 1 ? "is" : "are", what));
+    if (count > 0)
+      parts.push_back(fmt::format("{} {} {}", props::counted(count, "row"), count == 1 ? "is" : "are", what));
   };
   note(mismatch.missing.size(), "missing");
   note(mismatch.unexpected.size(), "unexpected");
@@ -47,7 +47,7 @@ std::string failure_sentence(const props::Failure& failure) {
 std::string verdict_sentence(const props::Trace& trace) {
   if (trace.failure) return failure_sentence(*trace.failure);
   if (!trace.output) return "The run had not ended when this trace was written.";
-  const std::string rows = rows_phrase(trace.output->rows);
+  const std::string rows = props::counted(trace.output->rows, "row");
   if (!trace.verdict) return fmt::format("The query returned {}, in a run that has not been checked.", rows);
   if (*trace.verdict != props::Verdict::pass)
     return fmt::format("The query returned {}, but the check could not decide.", rows);

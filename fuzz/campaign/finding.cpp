@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "fuzz/campaign/json_file.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
+#include "props/trace/checksum.h"
 
 namespace reweave::fuzz {
 

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "fuzz/campaign/ledger.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::fuzz {
 namespace {

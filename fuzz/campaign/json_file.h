@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 // For the source files of this folder alone.
 

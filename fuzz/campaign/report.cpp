@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "engine/showplan/labels.h"
-#include "props/trace/shell.h"
+#include "props/io/shell.h"
 
 namespace reweave::fuzz {
 namespace {

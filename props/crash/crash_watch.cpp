@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <sys/time.h>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -23,21 +24,32 @@ void on_crash(int signal) {
   std::_Exit(CrashWatch::exit_status);
 }
 
+void set_cpu_timer(std::chrono::seconds time) {
+  const itimerval timer{.it_value = {.tv_sec = time.count()}};
+  ::setitimer(ITIMER_VIRTUAL, &timer, nullptr);
+}
+
 }  // namespace
 
-CrashWatch::CrashWatch(LastWords last_words) : last_words_(std::move(last_words)), stack_(std::size_t{1} << 20) {
+SignalStack::SignalStack() : memory_(std::size_t{1} << 20) {
+  const stack_t stack{.ss_sp = memory_.data(), .ss_size = memory_.size()};
+  ::sigaltstack(&stack, &former_);
+}
+
+SignalStack::~SignalStack() { ::sigaltstack(&former_, nullptr); }
+
+CrashWatch::CrashWatch(LastWords last_words, std::chrono::seconds cpu_time) : last_words_(std::move(last_words)) {
   current_last_words = &last_words_;
-  const stack_t stack{.ss_sp = stack_.data(), .ss_size = stack_.size()};
-  ::sigaltstack(&stack, &former_stack_);
   struct sigaction action{};
   action.sa_handler = on_crash;
   action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
   for (const int signal : crash_signals) ::sigaction(signal, &action, &former_actions_.emplace_back());
+  set_cpu_timer(cpu_time);
 }
 
 CrashWatch::~CrashWatch() {
+  set_cpu_timer({});
   for (std::size_t i = 0; i < crash_signals.size(); ++i) ::sigaction(crash_signals[i], &former_actions_[i], nullptr);
-  ::sigaltstack(&former_stack_, nullptr);
 }
 
 }  // namespace reweave::props

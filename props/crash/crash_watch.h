@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <vector>
@@ -8,9 +9,22 @@
 
 namespace reweave::props {
 
-/// While it lives, a crash, an abort or the end of the CPU timer calls `last_words` with that failure, and then ends
-/// the process with `exit_status`. If they crash too, or take ten seconds, a signal ends it. There is one watch at a
-/// time.
+/// While it lives, this thread's signal handlers have a stack of their own, since a crash may be an overflow.
+class SignalStack {
+ public:
+  SignalStack();
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+  ~SignalStack();
+
+ private:
+  std::vector<char> memory_;
+  stack_t former_{};
+};
+
+/// While it lives, a crash, an abort or the end of `cpu_time` calls `last_words` with that failure, and then ends the
+/// process with `exit_status`. If they crash too, or take ten seconds, a signal ends it. There is one watch at a time.
+/// Other threads than its own need a `SignalStack`.
 class CrashWatch {
  public:
   using LastWords = std::function<void(const Failure&)>;
@@ -18,16 +32,15 @@ class CrashWatch {
   /// The same as for any other failure found.
   static constexpr int exit_status = 1;
 
-  explicit CrashWatch(LastWords last_words);
+  /// A `cpu_time` of zero sets no limit.
+  explicit CrashWatch(LastWords last_words, std::chrono::seconds cpu_time = {});
   CrashWatch(const CrashWatch&) = delete;
   CrashWatch& operator=(const CrashWatch&) = delete;
   ~CrashWatch();
 
  private:
   LastWords last_words_;
-  /// For the handler, since the crash may be an overflow of the thread's own.
-  std::vector<char> stack_;
-  stack_t former_stack_{};
+  SignalStack stack_;
   std::vector<struct sigaction> former_actions_;
 };
 

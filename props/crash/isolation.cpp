@@ -1,6 +1,5 @@
 #include "props/crash/isolation.h"
 
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,14 +15,9 @@ namespace {
 [[noreturn]] void run_as_child(const std::function<void()>& work, const std::function<Trace()>& in_flight,
                                std::chrono::seconds cpu_time, std::FILE* to_parent) noexcept {
   // None of this is safe in a handler, but if it fails or hangs the parent merely hears nothing.
-  const CrashWatch watch([&](const Failure& failure) {
-    Trace trace = in_flight();
-    trace.verdict = Verdict::fail;
-    trace.failure = failure;
-    std::fputs(to_json_text(trace).c_str(), to_parent);
-  });
-  const itimerval limit{.it_value = {.tv_sec = cpu_time.count()}};
-  setitimer(ITIMER_VIRTUAL, &limit, nullptr);
+  const CrashWatch watch(
+      [&](const Failure& failure) { std::fputs(to_json_text(ending_in(in_flight(), failure)).c_str(), to_parent); },
+      cpu_time);
   close(STDERR_FILENO);
   work();
   _exit(0);

@@ -25,12 +25,6 @@ class Pointing {
   const T*& slot_;
 };
 
-Trace ending_in(Trace trace, Failure failure) {
-  trace.verdict = Verdict::fail;
-  if (!trace.failure) trace.failure = std::move(failure);
-  return trace;
-}
-
 /// The outer loop: the plans of one case.
 class CaseSearch {
  public:
@@ -74,6 +68,7 @@ class CaseSearch {
     recipe_ = {};
     for (std::uint32_t plan = 0; plan < options_.plans && !report_.finding && !report_.stopped; ++plan) {
       search(plan == 0 ? subject_.plan(settings_) : draw_plan());
+      if (is_past_share(subject_, report_.work / options_.plans / 2, options_.schedules)) return;
     }
   }
 
@@ -155,7 +150,6 @@ Tally& Tally::operator+=(const Tally& other) {
   on_threads += other.on_threads;
   repeated += other.repeated;
   faults += other.faults;
-  inconclusive += other.inconclusive;
   steps += other.steps;
   return *this;
 }
@@ -193,11 +187,11 @@ Report Harness::check_generated(Choices& choices, std::uint64_t seed, Focus focu
   return check(subject, choices, seed);
 }
 
-Report Harness::check_bytes(std::span<const std::uint8_t> bytes, Focus focus) {
+Report Harness::check_bytes(std::span<const std::uint8_t> bytes) {
   std::uint64_t seed = 0;
   for (const std::uint8_t byte : bytes) seed = scramble(seed + byte + 1);
   Choices choices(bytes);
-  return check_generated(choices, seed, focus);
+  return check_generated(choices, seed);
 }
 
 std::optional<Trace> Harness::trace_in_flight(Failure failure) const {

@@ -44,7 +44,6 @@ struct Tally {
   std::uint64_t repeated = 0;
   /// Runs in which a fault struck.
   std::uint64_t faults = 0;
-  std::uint64_t inconclusive = 0;
   /// Of the simulated runs.
   std::uint64_t steps = 0;
 
@@ -84,6 +83,8 @@ struct Report {
   /// Never `diverged`. A case that was stopped early has the verdict of the runs made.
   Verdict verdict = Verdict::pass;
   Tally tally;
+  /// The steps and the rows of work of every run, which is about its cost and yet the same on every machine.
+  std::uint64_t work = 0;
   /// Whether `proceed` ended it early.
   bool stopped = false;
   /// How many rows SQLite returned.
@@ -109,7 +110,7 @@ class Harness {
   Report check_generated(Choices& choices, std::uint64_t seed, Focus focus = Focus::anything);
 
   /// The same for a fuzzer's input. The seed is a hash of the bytes.
-  Report check_bytes(std::span<const std::uint8_t> bytes, Focus focus = Focus::anything);
+  Report check_bytes(std::span<const std::uint8_t> bytes);
 
   /// The case, plan and schedule under way, as a trace that ends in `failure`; nothing between cases.
   /// For a handler of a crash or a timeout that goes on to end the process. It allocates, so it may itself fail there.

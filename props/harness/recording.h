@@ -37,7 +37,6 @@ class Recording {
   Trace trace() const;
 
   /// Once the run has ended.
-  const engine::Profile& profile() const { return profile_; }
   std::uint32_t used_threads() const { return used_threads_; }
 
  private:

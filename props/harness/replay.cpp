@@ -33,10 +33,7 @@ std::variant<Planned, Trace> plan_again(const Trace& trace, Subject& subject) {
   } catch (const engine::Error& error) {
     // A query that SQLite refuses too is no failure of the engine's.
     subject.oracle();
-    Trace failed = subject.start_trace(settings, trace.recipe);
-    failed.verdict = Verdict::fail;
-    failed.failure = failure_of(error);
-    return failed;
+    return ending_in(subject.start_trace(settings, trace.recipe), failure_of(error));
   }
 }
 

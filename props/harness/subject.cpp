@@ -8,7 +8,7 @@
 #include "engine/api/compile.h"
 #include "engine/plan/plan_json.h"
 #include "props/oracle/snapshot.h"
-#include "props/trace/files.h"
+#include "props/trace/checksum.h"
 
 namespace reweave::props {
 namespace {
@@ -72,11 +72,6 @@ std::size_t bytes_of_text_and_blobs(const Database& database) {
   return bytes;
 }
 
-void require_unchanged(const DatabaseFile& file) {
-  if (checksum_of_database(file.path) == file.checksum) return;
-  throw BadTrace(fmt::format("{} is not the database that the trace was made from: its checksum differs", file.path));
-}
-
 }  // namespace
 
 Subject::Subject(Case generated, Provenance provenance)
@@ -94,12 +89,14 @@ Subject::Subject(engine::SqliteCatalog& catalog, std::string path, std::string s
 
 Subject::Subject(const Trace& trace) : sql_(trace.sql), settings_(trace.settings), provenance_(trace.provenance) {
   if (const auto* file = std::get_if<DatabaseFile>(&trace.database)) {
-    require_unchanged(*file);
     source_ = file->path;
     own_catalog_ = engine::SqliteCatalog::open(file->path);
     catalog_ = own_catalog_.get();
     connection_ = Connection::borrow(catalog_->connection());
-    return;
+    checksum_ = checksum_of_tables(*connection_, sql_);
+    if (checksum_ == file->checksum) return;
+    throw BadTrace(
+        fmt::format("{} is not the database that the trace was made from: its checksum differs", file->path));
   }
   try {
     open_in_memory(std::get<Database>(trace.database));
@@ -161,12 +158,16 @@ std::variant<Database, DatabaseFile> Subject::describe_database() const {
   constexpr std::size_t most_rows = 20'000;
   constexpr std::size_t most_bytes = std::size_t{4} << 20;
   if (const auto* database = std::get_if<Database>(&source_)) return *database;
-  if (!sql_.empty() && table_rows() <= most_rows) {
-    Database database = read_database(*connection_, sql_);
-    if (bytes_of_text_and_blobs(database) <= most_bytes) return database;
-  }
   const auto& path = std::get<std::string>(source_);
-  return DatabaseFile{std::filesystem::absolute(path).lexically_normal(), checksum_of_database(path)};
+  std::error_code absent;
+  // A pipe cannot be read again.
+  const bool is_fleeting = !std::filesystem::is_regular_file(path, absent);
+  if (!sql_.empty() && (is_fleeting || table_rows() <= most_rows)) {
+    std::optional<Database> database = read_stand_in(*connection_, without_hints(sql_));
+    if (database && (is_fleeting || bytes_of_text_and_blobs(*database) <= most_bytes)) return std::move(*database);
+  }
+  if (!checksum_) checksum_ = checksum_of_tables(*connection_, sql_);
+  return DatabaseFile{std::filesystem::absolute(path).lexically_normal(), *checksum_};
 }
 
 Trace Subject::start_trace(const engine::Settings& settings, Recipe recipe) const {

@@ -82,6 +82,8 @@ class Subject {
   std::optional<Connection> connection_;
   std::unique_ptr<engine::SqliteCatalog> own_catalog_;
   std::optional<Oracle> oracle_;
+  /// Of a user's tables, once it has been asked for.
+  mutable std::optional<std::string> checksum_;
   engine::SqliteCatalog* catalog_ = nullptr;
 };
 

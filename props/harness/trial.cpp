@@ -4,6 +4,7 @@
 #include <reweave/sim/replay.h>
 #include <reweave/sync.h>
 
+#include <atomic>
 #include "engine/run/execution.h"
 #include "props/harness/checkers/invariants.h"
 #include "props/harness/rows.h"
@@ -61,6 +62,7 @@ class Trial::State final : engine::Observer {
   void run(const std::optional<Fault>& fault, engine::WorkerPool* pool) {
     on_threads_ = pool != nullptr;
     batches_.clear();
+    rows_of_work_ = 0;
     error_.reset();
     invariants_.start_run();
     injector_.start_run(fault);
@@ -94,7 +96,8 @@ class Trial::State final : engine::Observer {
     Judgement judgement = judge_last_run(outcome);
     const std::uint64_t length = on_threads_ ? injector_.events() : outcome.steps();
     const std::optional<Fault> struck = injector_.struck();
-    return {std::move(judgement), std::move(outcome), length, struck ? struck : fault, struck.has_value()};
+    return {std::move(judgement),    std::move(outcome), length,
+            struck ? struck : fault, struck.has_value(), rows_of_work_};
   }
 
   OutputDigest output() const {
@@ -162,6 +165,11 @@ class Trial::State final : engine::Observer {
     if (watcher_ != nullptr) watcher_->on_memory(task, node, bytes);
   }
 
+  // Relaxed, so that it orders nothing and hides no race.
+  void on_work(engine::TaskId /*task*/, std::uint64_t rows) override {
+    rows_of_work_.fetch_add(rows, std::memory_order_relaxed);
+  }
+
   Subject& subject_;
   const Planned& planned_;
   Oracle* oracle_;
@@ -177,6 +185,7 @@ class Trial::State final : engine::Observer {
   std::optional<engine::Error> error_;
   std::vector<engine::WaitEdge> waits_;
   std::int32_t open_files_ = 0;
+  std::atomic<std::uint64_t> rows_of_work_ = 0;
 };
 
 Verdict verdict_of(const Judgement& judgement) {

@@ -35,6 +35,8 @@ struct CheckedRun {
   /// The run's fault, placed by where it struck if it did and is not a cancel.
   std::optional<Fault> fault;
   bool struck = false;
+  /// What the operators reported, in all tasks.
+  std::uint64_t rows_of_work = 0;
 
   const Failure* failure() const { return std::get_if<Failure>(&judgement); }
 };
@@ -43,9 +45,6 @@ struct CheckedRun {
 /// For one thread at a time. The subject and the plan outlive it.
 class Trial {
  public:
-  /// Runs the body under the scheduler in some way, such as `sim::replay`. The last call of it is the one judged.
-  using Driver = std::function<sim::Outcome(const sim::Body&, const sim::RunOptions&)>;
-
   /// `watcher`, which may be null, sees what the checkers see.
   Trial(Subject& subject, const Planned& planned, engine::Observer* watcher = nullptr);
   ~Trial();
@@ -63,8 +62,6 @@ class Trial {
 
   /// Applies to each simulated run from now on.
   void set_breakpoint(sim::Breakpoint breakpoint);
-
-  CheckedRun drive(const Driver& driver, const std::optional<Fault>& fault = {});
 
   /// This hangs if the engine does.
   CheckedRun run_on_threads(engine::WorkerPool& pool, const std::optional<Fault>& fault = {});
@@ -84,6 +81,12 @@ class Trial {
 
  private:
   class State;
+
+  /// Runs the body under the scheduler in some way, such as `sim::replay`. The last call of it is the one judged.
+  using Driver = std::function<sim::Outcome(const sim::Body&, const sim::RunOptions&)>;
+
+  CheckedRun drive(const Driver& driver, const std::optional<Fault>& fault);
+
   std::unique_ptr<State> state_;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <set>
 #include "props/oracle/rewrite.h"
 #include "props/oracle/text/terms.h"
 
@@ -130,6 +131,18 @@ Answer read_answer(const Connection& connection, std::string_view sql, const std
                    std::size_t max_rows) {
   const std::vector<Token> tokens = tokenize(sql);
   return AnswerReader(connection, tokens, columns, max_rows).read();
+}
+
+std::optional<bool> finds_rows(const Connection& connection, std::string_view sql, std::span<const Row> wanted,
+                               std::size_t max_rows) {
+  const std::vector<Token> tokens = tokenize(sql);
+  Statement statement = connection.prepare(text_of(outline(tokens).unlimited));
+  std::multiset<Row> unseen(wanted.begin(), wanted.end());
+  for (std::size_t read = 0; !unseen.empty() && statement.step(); ++read) {
+    if (read == max_rows) return std::nullopt;
+    unseen.extract(statement.row());
+  }
+  return unseen.empty();
 }
 
 }  // namespace reweave::props

@@ -35,4 +35,8 @@ struct Answer {
 Answer read_answer(const Connection& connection, std::string_view sql, const std::vector<std::string>& columns,
                    std::size_t max_rows);
 
+/// Whether the query, without its LIMIT, returns all of `wanted`. Nothing if `max_rows` of its rows do not tell.
+std::optional<bool> finds_rows(const Connection& connection, std::string_view sql, std::span<const Row> wanted,
+                               std::size_t max_rows);
+
 }  // namespace reweave::props

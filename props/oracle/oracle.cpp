@@ -3,10 +3,10 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <set>
 
 #include "props/oracle/answer.h"
 #include "props/oracle/latitude/openness.h"
+#include "props/oracle/latitude/quirks.h"
 #include "props/oracle/latitude/rounding.h"
 #include "props/oracle/matching.h"
 #include "props/oracle/rewrite.h"
@@ -40,26 +40,6 @@ class StepLimit {
   std::uint64_t periods_;
   std::uint64_t periods_spent_ = 0;
 };
-
-std::multiset<Row> canonical_bag(std::vector<Row> rows) {
-  for (Row& row : rows) {
-    for (Value& value : row) value = canonical(value, Collation::binary);
-  }
-  return {rows.begin(), rows.end()};
-}
-
-/// SQLite 3.40 returns 1 for 1.0 where its own plan happens to apply an affinity to a value: to a group's value that an
-/// IN tests, and to a CAST to NUMERIC in a subquery that it materialises.
-bool is_respelt_by_sqlite(const std::string& sql, const Mismatch& mismatch) {
-  const std::vector<Token> tokens = tokenize(sql);
-  const auto count = [&](std::string_view word) {
-    return std::ranges::count_if(tokens, [&](const Token& token) { return token.is(word); });
-  };
-  const bool tests_groups = count("in") > 0 && count("group") + count("having") > 0;
-  const bool casts_in_subquery = count("cast") > 0 && count("numeric") + count("decimal") > 0 && count("select") > 1;
-  return (tests_groups || casts_in_subquery) && !mismatch.missing.empty() &&
-         canonical_bag(mismatch.missing) == canonical_bag(mismatch.unexpected);
-}
 
 /// The queries that test a difference get this many times the steps of the query itself.
 constexpr std::uint64_t steps_for_study = 100;
@@ -118,18 +98,20 @@ class Oracle::State {
     }
     if (!mismatch || (second_opinion_ && !find_mismatch(*second_opinion_, actual, leniency_))) return Match{};
     if (open_) return *open_;
-    if (is_respelt_by_sqlite(sql_, *mismatch)) {
-      return Inconclusive{"the rows differ only as 1 does from 1.0, which SQLite confuses in such a query"};
-    }
+    if (std::optional<Inconclusive> quirk = find_quirk(sql_, *mismatch)) return std::move(*quirk);
     if (mismatch->actual_count == mismatch->expected_count && has_unread_ties(answer)) {
-      return Inconclusive{"the limit may keep any of more rows than were read"};
+      const std::optional<bool> found =
+          answer.keys.empty() ? finds_rows(connection_, sql_, actual, limits_.rows) : std::nullopt;
+      if (found == true) return Match{};
+      const bool is_exact = leniency_.spellings.empty() && leniency_.rounded_columns.empty();
+      if (!found || !is_exact) return Inconclusive{"the limit may keep any of more rows than were read"};
     }
     return std::move(*mismatch);
   } catch (const SqliteError& error) {
     return Inconclusive{std::string("the rows differ, and SQLite failed while testing why (") + error.what() + ")"};
   }
 
-  /// SQLite's answer from a copy with no indexes, if that is quick to get. Its own bugs are mostly in their use.
+  /// SQLite's answer from a copy with no indexes and no optimiser, where its own bugs lie, if that is quick to get.
   std::optional<Answer> ask_again() const try {
     constexpr std::size_t most_rows = 50'000;
     constexpr std::uint64_t most_steps = 50'000'000;
@@ -141,6 +123,7 @@ class Oracle::State {
     }
     const Connection copy(plain);
     copy.query("PRAGMA automatic_index = 0");
+    sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, copy.handle(), ~0U);
     const StepLimit limit(copy, most_steps);
     return read_answer(copy, sql_, columns, limits_.rows);
   } catch (const SqliteError&) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include "props/oracle/snapshot.h"
 #include "props/oracle/text/terms.h"
 
@@ -39,19 +41,41 @@ std::optional<std::size_t> equal_item(Tokens expression, const Core& core, bool 
   return std::nullopt;
 }
 
+/// The item that makes a column of a select list with stars. Null unless it lies before or after them all.
+const SelectItem* item_at(std::size_t column, const Core& core, std::size_t width) {
+  const auto plain_items = [](auto first, auto end) {
+    return static_cast<std::size_t>(std::find_if(first, end, std::mem_fn(&SelectItem::is_star)) - first);
+  };
+  if (column < plain_items(core.items.begin(), core.items.end())) return &core.items[column];
+  const std::size_t from_end = width - column;
+  return from_end <= plain_items(core.items.rbegin(), core.items.rend()) ? &core.items[core.items.size() - from_end]
+                                                                         : nullptr;
+}
+
 /// The output column that `term` names by position, alias or name.
 std::optional<std::size_t> named_column(Tokens term, const Core& core, const Bindings& bindings) {
   if (const auto ordinal = whole_number(term); ordinal > 0U) return *ordinal - 1;
   if (!core.has_star()) return aliased_item(term, core);
-  for (std::size_t i = 0; i < bindings.names.size() && term.size() == 1; ++i) {
-    if (lower_case(bindings.names[i]) == term[0].key) return i;
+  if (term.size() != 1) return std::nullopt;
+  // An item that merely has the name, as `t.k` has, comes after the aliases and the stars' columns.
+  std::optional<std::size_t> namesake;
+  for (std::size_t i = 0; i < bindings.names.size(); ++i) {
+    if (lower_case(bindings.names[i]) != term[0].key) continue;
+    const SelectItem* item = item_at(i, core, bindings.names.size());
+    if (item == nullptr || !item->alias.empty()) return i;
+    if (!namesake) namesake = i;
   }
-  return std::nullopt;
+  return namesake;
+}
+
+/// COLLATE takes a string as well as a name.
+std::string collation_name(const Token& token) {
+  return token.kind == Token::Kind::literal ? lower_case(token.text.substr(1, token.text.size() - 2)) : token.key;
 }
 
 std::optional<SortKey> visible_key(Tokens term, const Select& select, const Bindings& bindings) {
   const Tokens bare = without_collate(term);
-  const std::string collation = bare.size() < term.size() ? term.back().key : "";
+  const std::string collation = bare.size() < term.size() ? collation_name(term.back()) : "";
   const bool compound = select.cores.size() > 1;
   for (const Core& core : select.cores) {
     if (const auto column = named_column(bare, core, bindings)) return SortKey{*column, collation};
@@ -62,6 +86,19 @@ std::optional<SortKey> visible_key(Tokens term, const Select& select, const Bind
     if (const auto column = named_column(bare.last(1), core, bindings)) return SortKey{*column, collation};
   }
   return std::nullopt;
+}
+
+/// `sql` with no `main.` before any of `names`, so that they may mean common table expressions.
+std::string without_schema(const std::string& sql, const std::set<std::string>& names) {
+  const std::vector<Token> tokens = tokenize(sql);
+  std::string text;
+  const char* copied = sql.data();
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if (tokens[i].key != "main" || !tokens[i + 1].is(".") || !names.contains(tokens[i + 2].key)) continue;
+    text.append(copied, tokens[i].text.data());
+    copied = tokens[i + 2].text.data();
+  }
+  return text.append(copied, sql.data() + sql.size());
 }
 
 std::string item_list(const Core& core) {
@@ -86,14 +123,15 @@ std::string expand_aliases(Tokens expression, const Core& core, const Bindings& 
   std::string text;
   for (std::size_t i = 0; i < expression.size(); ++i) {
     const Token& token = expression[i];
-    const bool stands_alone = (i == 0 || !expression[i - 1].is_any({".", "as"})) &&
+    const bool stands_alone = (i == 0 || !expression[i - 1].is_any({".", "as", "collate"})) &&
                               (i + 1 == expression.size() || !expression[i + 1].is_any({".", "("}));
-    const auto item = stands_alone ? aliased_item(expression.subspan(i, 1), core) : std::nullopt;
+    const bool is_keyword = i > 0 && !token.is_name() && ends_expression(expression[i - 1]);
+    const auto item = stands_alone && !is_keyword ? aliased_item(expression.subspan(i, 1), core) : std::nullopt;
     if (item && bindings.aliases.contains(token.key)) {
       text += fmt::format("({}) ", text_of(core.items[*item].expression));
     } else if (item && token.text.starts_with('"')) {
       // In double quotes an unknown name would pass for a string, and SQLite would not object.
-      text += fmt::format("[{}] ", token.key);
+      text += fmt::format("`{}` ", boost::algorithm::replace_all_copy(token.key, "`", "``"));
     } else {
       text += fmt::format("{} ", token.text);
     }
@@ -152,17 +190,22 @@ std::string inline_views(const Connection& connection, std::string_view sql) {
     taken.insert(table[0].key);
     tables.emplace_back(text_of(table));
   }
-  const std::size_t own_tables = tables.size();
+  std::set<std::string> views;
   for (const View& view : read_views(connection, sql)) {
     // SQLite stores every view as `CREATE VIEW name [(columns)] AS select`.
     const std::vector<Token> statement = tokenize(view.sql);
     const Tokens definition = Tokens(statement).subspan(2);
     const std::size_t as = find_keyword(definition, {"as"});
     if (taken.contains(lower_case(view.name))) continue;
+    const auto is_hidden = [&](const Token& token) { return taken.contains(token.key); };
+    if (std::ranges::any_of(definition.subspan(as), is_hidden)) {
+      throw SqliteError("a table of the WITH clause hides a name in the view " + view.name);
+    }
     tables.push_back(fmt::format("{} AS ({})", text_of(definition.first(as)), text_of(definition.subspan(as + 1))));
+    views.insert(lower_case(view.name));
   }
-  if (tables.size() == own_tables) return std::string(sql);
-  return fmt::format("WITH {} {}", fmt::join(tables, ", "), text_of(select.body));
+  if (views.empty()) return std::string(sql);
+  return without_schema(fmt::format("WITH {} {}", fmt::join(tables, ", "), text_of(select.body)), views);
 }
 
 }  // namespace reweave::props

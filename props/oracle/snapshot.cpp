@@ -14,6 +14,11 @@ namespace {
 const std::string& text_at(const Row& row, std::size_t column) { return std::get<std::string>(row[column]); }
 bool flag_at(const Row& row, std::size_t column) { return std::get<std::int64_t>(row[column]) != 0; }
 
+/// A temporary object hides one of the same name in the main database.
+constexpr std::string_view visible_schema =
+    "(SELECT * FROM main.sqlite_master WHERE name COLLATE NOCASE NOT IN (SELECT name FROM sqlite_temp_master) "
+    "UNION ALL SELECT * FROM sqlite_temp_master)";
+
 /// The tables (by name) and views of a schema, in the order of their creation.
 struct Objects {
   std::vector<std::string> tables;
@@ -22,9 +27,10 @@ struct Objects {
 
 Objects all_objects(const Connection& connection) {
   Objects objects;
-  for (const Row& row : connection.query("SELECT name, sql, type = 'view' FROM main.sqlite_master "
-                                         "WHERE (type = 'view' OR type = 'table' AND rootpage > 0) "
-                                         "AND substr(name, 1, 7) <> 'sqlite_' ORDER BY rowid")) {
+  for (const Row& row : connection.query(fmt::format(
+           "SELECT name, sql, type = 'view' FROM {} WHERE (type = 'view' OR type = 'table' AND rootpage > 0) "
+           "AND substr(name, 1, 7) <> 'sqlite_'",
+           visible_schema))) {
     if (flag_at(row, 2)) {
       objects.views.push_back({text_at(row, 0), text_at(row, 1)});
     } else {
@@ -48,6 +54,7 @@ void add_names(std::string_view sql, const std::vector<View>& views, std::set<st
 
 Objects named_objects(const Connection& connection, std::string_view sql) {
   Objects objects = all_objects(connection);
+  if (sql.empty()) return objects;
   std::set<std::string> names;
   add_names(sql, objects.views, names);
   std::erase_if(objects.tables, [&](const std::string& table) { return !names.contains(lower_case(table)); });
@@ -60,7 +67,8 @@ std::string unless_equal(const std::string& collation, const std::string& inheri
 }
 
 void read_columns(const Connection& connection, Table& table) {
-  const Row traits = connection.query("SELECT wr, strict FROM pragma_table_list(?)", {table.name}).at(0);
+  const Row traits =
+      connection.query("SELECT wr, strict FROM pragma_table_list(?) ORDER BY schema DESC", {table.name}).at(0);
   table.without_rowid = flag_at(traits, 0);
   // A primary key is the rowid exactly when it has no index.
   for (const Row& row : connection.query("SELECT name, type, \"notnull\", pk AND NOT EXISTS "
@@ -70,7 +78,7 @@ void read_columns(const Connection& connection, Table& table) {
     Column column{text_at(row, 0), text_at(row, 1), "", flag_at(row, 2), flag_at(row, 3)};
     if (flag_at(traits, 1) && lower_case(column.type) == "any") column.type.clear();
     const char* collation = "";
-    sqlite3_table_column_metadata(connection.handle(), "main", table.name.c_str(), column.name.c_str(), nullptr,
+    sqlite3_table_column_metadata(connection.handle(), nullptr, table.name.c_str(), column.name.c_str(), nullptr,
                                   &collation, nullptr, nullptr, nullptr);
     column.collation = unless_equal(collation, "");
     table.columns.push_back(std::move(column));
@@ -100,7 +108,7 @@ void read_rows(const Connection& connection, Table& table) {
   const bool hidden_rowid = !table.without_rowid && std::none_of(table.columns.begin(), table.columns.end(),
                                                                  [](const Column& c) { return c.integer_primary_key; });
   table.rows = connection.query(
-      fmt::format("SELECT *{} FROM main.{} NOT INDEXED", hidden_rowid ? ", _rowid_" : "", quote_name(table.name)));
+      fmt::format("SELECT *{} FROM {} NOT INDEXED", hidden_rowid ? ", _rowid_" : "", quote_name(table.name)));
   if (!hidden_rowid) return;
   bool consecutive = true;
   for (Row& row : table.rows) {
@@ -126,16 +134,36 @@ Database read_objects(const Connection& connection, const Objects& objects) {
 
 }  // namespace
 
-Database read_database(const Connection& connection) { return read_objects(connection, all_objects(connection)); }
-
 Database read_database(const Connection& connection, std::string_view sql) {
   return read_objects(connection, named_objects(connection, sql));
+}
+
+std::optional<Database> read_stand_in(const Connection& connection, std::string_view sql) try {
+  const auto names_the_schema = [](const Token& token) { return token.key.starts_with("sqlite_"); };
+  if (std::ranges::any_of(tokenize(sql), names_the_schema)) return std::nullopt;
+  Database database = read_database(connection, sql);
+  Connection(database).prepare(sql);
+  return database;
+} catch (const SqliteError&) {
+  return std::nullopt;
+}
+
+void for_each_stored_row(const Connection& connection, std::string_view sql,
+                         const std::function<void(const Row&)>& visit) {
+  const Objects objects = named_objects(connection, sql);
+  for (const View& view : objects.views) visit({view.sql});
+  const std::string definitions = fmt::format("SELECT sql FROM {} WHERE tbl_name = ? ORDER BY name", visible_schema);
+  for (const std::string& table : objects.tables) {
+    std::ranges::for_each(connection.query(definitions, {table}), std::cref(visit));
+    Statement rows = connection.prepare(fmt::format("SELECT * FROM {} NOT INDEXED", quote_name(table)));
+    while (rows.step()) visit(rows.row());
+  }
 }
 
 std::size_t count_rows(const Connection& connection, std::string_view sql) {
   std::int64_t count = 0;
   for (const std::string& table : named_objects(connection, sql).tables) {
-    count += std::get<std::int64_t>(connection.query("SELECT count(*) FROM main." + quote_name(table))[0][0]);
+    count += std::get<std::int64_t>(connection.query("SELECT count(*) FROM " + quote_name(table))[0][0]);
   }
   return static_cast<std::size_t>(count);
 }

@@ -24,8 +24,7 @@ Case spell_out(const Trace& trace) {
   if (file == nullptr) return case_of(trace);
   const auto catalog = engine::SqliteCatalog::open(file->path);
   const Connection connection = Connection::borrow(catalog->connection());
-  return {trace.sql.empty() ? read_database(connection) : read_database(connection, trace.sql), trace.sql,
-          trace.settings};
+  return {read_database(connection, trace.sql), trace.sql, trace.settings};
 }
 
 /// A smaller case has fewer chances for a fault, so most tries place it earlier.
@@ -172,10 +171,7 @@ class Shrinker {
     subject.plan(settings, recipe);
     return std::nullopt;
   } catch (const engine::Error& error) {
-    Trace trace = subject.start_trace(settings, recipe);
-    trace.verdict = Verdict::fail;
-    trace.failure = failure_of(error);
-    return trace;
+    return ending_in(subject.start_trace(settings, recipe), failure_of(error));
   }
 
   Trace in_flight() const {
@@ -222,7 +218,14 @@ std::optional<Trace> shrink(const Trace& trace, const ShrinkOptions& options) {
 }
 
 std::function<Trace(Trace)> case_shrinker(ShrinkOptions options) {
-  return [options = std::move(options)](const Trace& trace) { return shrink(trace, options).value_or(trace); };
+  return [options = std::move(options)](const Trace& trace) {
+    try {
+      return shrink(trace, options).value_or(trace);
+    } catch (const std::runtime_error&) {
+      // As when the user's database has changed meanwhile. The failure is worth more than its size.
+      return trace;
+    }
+  };
 }
 
 TraceSize measure(const Trace& trace) {

@@ -22,7 +22,7 @@ struct ShrinkOptions {
 /// for a failing schedule anew. Nothing if no run of the trace's own case fails. Throws `BadTrace`.
 std::optional<Trace> shrink(const Trace& trace, const ShrinkOptions& options = {});
 
-/// `shrink`, as `HarnessOptions::shrink_case` takes it.
+/// `shrink`, as `HarnessOptions::shrink_case` takes it. A trace that cannot be shrunk comes back as it is.
 std::function<Trace(Trace)> case_shrinker(ShrinkOptions options = {});
 
 struct TraceSize {

@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <stdexcept>
 
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::props::slt {
 namespace {

@@ -6,8 +6,10 @@
 #include <exception>
 #include <mutex>
 #include <set>
+#include <system_error>
 #include <thread>
 #include <utility>
+#include "props/crash/crash_watch.h"
 
 namespace reweave::props {
 namespace {
@@ -55,9 +57,7 @@ class Campaign {
   Summary run(const CampaignListener& listener) {
     std::vector<std::jthread> jobs;
     jobs.reserve(options_.jobs);
-    for (std::uint32_t job = 0; job < options_.jobs; ++job) {
-      jobs.emplace_back([this](const std::stop_token& abandoned) { run_job(abandoned); });
-    }
+    for (std::uint32_t job = 0; job < options_.jobs; ++job) jobs.push_back(start_job());
     for (;;) {
       std::unique_lock lock(mutex_);
       const bool ended =
@@ -74,6 +74,12 @@ class Campaign {
   }
 
  private:
+  std::jthread start_job() try {
+    return std::jthread([this](const std::stop_token& abandoned) { run_job(abandoned); });
+  } catch (const std::system_error&) {
+    throw std::runtime_error("the system refuses another thread; ask for fewer jobs");
+  }
+
   bool is_over() const {
     const bool out_of_time = options_.time && std::chrono::steady_clock::now() - start_ >= *options_.time;
     return out_of_time || options_.stop.stop_requested() || ending_;
@@ -125,6 +131,7 @@ class Campaign {
   void run_job(const std::stop_token& abandoned) {
     std::exception_ptr error;
     try {
+      const SignalStack for_crashes;
       run_cases(abandoned);
     } catch (...) {
       error = std::current_exception();

@@ -80,7 +80,7 @@ std::optional<Finding> SuiteRunner::check(const QueryProperty& property, const S
   if (!report.finding) return std::nullopt;
   ++summary_.failed;
   if (!options_.is_wanted(report.finding->failure->signature)) return std::nullopt;
-  Trace trace = shrink(*report.finding, options_.shrink).value_or(*report.finding);
+  Trace trace = case_shrinker(options_.shrink)(*report.finding);
   return Finding{std::string(name_of(trace.failure->kind)), describe(*trace.failure), std::move(trace)};
 }
 

@@ -53,6 +53,8 @@ inline constexpr std::array<std::string_view, 19> failure_kind_names{"wrong_rows
                                                                      "misuse",         "crash",
                                                                      "timeout"};
 
+static_assert(failure_kind_names.size() == static_cast<std::size_t>(FailureKind::timeout) + 1);
+
 constexpr std::string_view name_of(FailureKind kind) { return failure_kind_names[static_cast<std::size_t>(kind)]; }
 
 struct Failure {

@@ -5,15 +5,12 @@
 #include <array>
 
 #include "engine/plan/describe.h"
+#include "props/io/wording.h"
 
 namespace reweave::props {
 namespace {
 
 using engine::EventKind;
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 bool is_exchange(const engine::PlanNode& node) { return std::holds_alternative<engine::Exchange>(node.operation); }
 

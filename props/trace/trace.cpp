@@ -2,9 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "props/trace/files.h"
+#include "props/io/files.h"
+#include "props/trace/checksum.h"
 
 namespace reweave::props {
+
+Trace ending_in(Trace trace, Failure failure) {
+  trace.verdict = Verdict::fail;
+  if (!trace.failure) trace.failure = std::move(failure);
+  return trace;
+}
 
 std::string digest_of(const Trace& trace) {
   const OutputDigest output = trace.output.value_or(OutputDigest{});

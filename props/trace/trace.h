@@ -92,6 +92,9 @@ struct Trace {
   std::optional<Failure> failure;
 };
 
+/// `trace`, as one that failed. A failure that it already has stands.
+Trace ending_in(Trace trace, Failure failure);
+
 /// Sixteen hexadecimal digits that stand for the steps, the events and the output.
 std::string digest_of(const Trace& trace);
 

@@ -89,6 +89,4 @@ Row row_from_json(const Json& json) {
 
 std::string to_json_text(const Row& row) { return json_of_row(row).dump(); }
 
-Row row_from_json_text(std::string_view text) { return row_from_json(Json::parse(text, nullptr, false)); }
-
 }  // namespace reweave::props

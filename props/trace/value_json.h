@@ -24,6 +24,5 @@ Row row_from_json(const Json& json);
 
 /// An array on one line.
 std::string to_json_text(const Row& row);
-Row row_from_json_text(std::string_view text);
 
 }  // namespace reweave::props

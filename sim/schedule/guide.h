@@ -114,7 +114,6 @@ class Guide {
   std::size_t events_seen_ = 0;
   bool lost_ = false;  ///< An event had the wrong label, so later ones teach nothing.
   std::vector<Progress> progress_;
-  std::vector<TaskId> candidates_;
   std::optional<Miss> miss_;
 };
 

@@ -11,6 +11,7 @@
 #include "cli/frame/terminal.h"
 #include "props/crash/crash_watch.h"
 #include "props/harness/harness.h"
+#include "props/io/wording.h"
 #include "props/shrink/shrink.h"
 
 namespace reweave::cli {
@@ -99,7 +100,7 @@ struct CheckResult {
 
   std::string summary() const {
     return fmt::format("{}: {}, {} ({} on OS threads, {} run twice, {} with a fault)", styled(verdict()),
-                       counted(tally.plans, "plan"), counted(tally.schedules, "schedule"),
+                       props::counted(tally.plans, "plan"), props::counted(tally.schedules, "schedule"),
                        with_commas(tally.on_threads), with_commas(tally.repeated), with_commas(tally.faults));
   }
 };
@@ -143,9 +144,15 @@ class CheckCommand final : public Command {
       interrupted_ = true;
       print_notice("reweave: stopping; press Ctrl-C again to quit at once");
     });
-    queries_.for_each_query([&](const QueryText& query) {
-      if (!interrupted_) report(query, check(*catalog, query, options));
-    });
+    try {
+      queries_.for_each_query([&](const QueryText& query) {
+        if (!interrupted_) report(query, check(*catalog, query, options));
+      });
+    } catch (const engine::Error& error) {
+      // A later query's error must not hide a failure.
+      if (!total_.finding) throw;
+      print_notice(fmt::format("reweave: {}", error.what()));
+    }
     if (interrupted_ && !total_.inconclusive) total_.inconclusive = interruption();
     return report_totals();
   }
@@ -177,7 +184,7 @@ class CheckCommand final : public Command {
       so_far_ = tally;
       if (progress_.is_due()) {
         progress_.show(fmt::format("query {}: plan {} of {}, {}", checked_ + 1, tally.plans, plans_,
-                                   counted(tally.schedules, "schedule")));
+                                   props::counted(tally.schedules, "schedule")));
       }
       return !interrupted_;
     };
@@ -213,7 +220,11 @@ class CheckCommand final : public Command {
     total_.include(result);
     ++checked_;
     const bool several = query.one_of_several;
-    if (json_) return several ? print_json(result.json()) : void();
+    if (json_) {
+      nlohmann::ordered_json line{{"query", checked_}};
+      line.update(result.json());
+      return several ? print_json(line) : void();
+    }
     if (result.finding) print_finding(*result.finding);
     if (result.verdict() == props::Verdict::inconclusive) print_line(printable(describe(*result.inconclusive)));
     if (several) print_line(fmt::format("query {}: {}", checked_, result.summary()));
@@ -221,6 +232,9 @@ class CheckCommand final : public Command {
   }
 
   ExitStatus report_totals() const {
+    if (faults_.names_a_step() && total_.tally.faults == 0) {
+      print_notice("note: no fault struck, since no schedule had a chance for one from that step on");
+    }
     json_ ? print_json(total_.json()) : print_line(total_.summary());
     return exit_status_of(total_.verdict());
   }

@@ -8,10 +8,12 @@
 
 #include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/trace_files.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
 #include "engine/plan/settings.h"
 #include "props/crash/crash_watch.h"
+#include "props/io/wording.h"
 #include "props/oracle/connection.h"
 #include "props/trace/value_json.h"
 
@@ -53,41 +55,39 @@ class ReplayCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {
-        {"TRACE", "", &path_, "A trace from check, props, fuzz or run --record", true},
+    std::vector<Option> options{
         {"--steps", "", &tell_steps_, "Tell the interleaving in the engine's words"},
         {"--break-at", "STEP", &break_at_, "Stop in the debugger just before this step, on the thread that takes it"},
         {"--nearby", "N", &nearby_, "Check a fix: plan again, and try N nearby schedules", false, {}, 1},
         {"--seed", "S", &seed_, "With --nearby: which schedules"},
         {"--set", "NAME=VALUE", &settings_, "Change one of the trace's settings"},
-        {"--db", "FILE", &database_, "Where the database is now, if the trace holds only its path"},
         {"--out", "DIR", &out_, "With --nearby: where a failure's trace goes"},
         {"--json", "", &json_, "One JSON object"}};
+    input_.add_to(options, "A trace from check, props, fuzz or run --record");
+    return options;
   }
 
   ExitStatus run() override {
     if (nearby_ && break_at_) throw std::invalid_argument("--break-at goes with one run, and --nearby makes many");
     const props::Trace trace = load();
     std::optional<props::CrashWatch> crash_watch;
-    if (!break_at_) crash_watch.emplace([&](const props::Failure& crash) { report_crash(trace, crash); });
+    // A run that never ended is given as long as a campaign gave it.
+    const bool hung = trace.failure && trace.failure->kind == props::FailureKind::timeout;
+    const std::chrono::seconds patience(hung ? 60 : 0);
+    if (!break_at_) crash_watch.emplace([&](const props::Failure& crash) { report_crash(trace, crash); }, patience);
     try {
       return nearby_ ? search_nearby(trace) : replay(trace);
     } catch (const props::BadTrace& error) {
-      throw props::BadTrace(fmt::format("{}: {}", path_, error.what()));
+      throw props::BadTrace(fmt::format("{}: {}", input_.path(), error.what()));
     }
   }
 
  private:
   props::Trace load() const {
-    props::Trace trace = props::read_trace(path_);
+    props::Trace trace = input_.load();
     for (const std::string& assignment : settings_) {
       engine::Settings().set(assignment);
       trace.settings.push_back(assignment);
-    }
-    if (database_) {
-      auto* file = std::get_if<props::DatabaseFile>(&trace.database);
-      if (file == nullptr) throw std::invalid_argument("this trace holds its own tables, so it takes no --db");
-      file->path = *database_;
     }
     if (trace.sqlite_version != props::sqlite_version()) {
       print_notice(fmt::format("note: the trace was made with SQLite {}, and this is {}",
@@ -100,12 +100,12 @@ class ReplayCommand final : public Command {
     if (!break_at_) return {};
     if (trace.schedule.complete && *break_at_ >= trace.schedule.steps.size()) {
       throw std::invalid_argument(fmt::format("--break-at {} lies past the trace's {}", *break_at_,
-                                              counted(trace.schedule.steps.size(), "step")));
+                                              props::counted(trace.schedule.steps.size(), "step")));
     }
     if (!is_debugged()) {
       throw std::invalid_argument(
           fmt::format("--break-at needs a debugger: gdb -ex run --args reweave replay {} --break-at {}",
-                      props::shell_quoted(path_), *break_at_));
+                      props::shell_quoted(input_.path()), *break_at_));
     }
     return {*break_at_, [] { std::raise(SIGTRAP); }};
   }
@@ -113,47 +113,48 @@ class ReplayCommand final : public Command {
   ExitStatus replay(const props::Trace& trace) const {
     const props::Replay result = props::replay(trace, {breakpoint(trace)});
     std::string summary = fmt::format("{} replay of {}, {}, digest {}", name_of(result.mode),
-                                      counted(result.trace.schedule.steps.size(), "step"),
-                                      counted(result.rows.size(), "row"), digest_of(result.trace));
+                                      props::counted(result.trace.schedule.steps.size(), "step"),
+                                      props::counted(result.rows.size(), "row"), digest_of(result.trace));
     if (trace.failure && result.verdict == props::Verdict::pass) {
       const bool is_race = trace.failure->kind == props::FailureKind::data_race;
       summary += fmt::format(
           "\nthe trace's {} did not recur; {}", name_of(trace.failure->kind),
           is_race ? "only a build with ThreadSanitizer can see one" : "--nearby N tries schedules around it");
     }
-    return report(result, path_, summary);
+    return report(result, input_.path(), summary);
   }
 
   ExitStatus search_nearby(const props::Trace& trace) const {
     props::NearbySearch search = check_regression(trace, *nearby_, seed_);
     props::Replay result{.verdict = search.inconclusive ? props::Verdict::inconclusive : props::Verdict::pass,
                          .mode = props::ReplayMode::guided,
-                         .inconclusive = search.inconclusive,
-                         .trace = trace};
+                         .inconclusive = search.inconclusive};
     std::string path;
     if (search.finding) {
-      Finding finding = save_finding(shrink_schedule(*search.finding).value_or(*search.finding), out_, {&path_, 1});
+      Finding finding =
+          save_finding(shrink_schedule(*search.finding).value_or(*search.finding), out_, input_.input_paths(trace));
       result.verdict = props::Verdict::fail;
       result.trace = std::move(finding.trace);
       path = std::move(finding.path);
     }
-    return report(result, path, counted(search.schedules, "nearby schedule"), search.schedules);
+    return report(result, path, props::counted(search.schedules, "nearby schedule"), search.schedules);
   }
 
   void report_crash(props::Trace trace, const props::Failure& crash) const {
     trace.failure = crash;
-    report({.verdict = props::Verdict::fail, .trace = std::move(trace)}, path_, "the replay crashed");
+    report({.verdict = props::Verdict::fail, .trace = std::move(trace)}, input_.path(), "the replay crashed");
   }
 
   /// `path` is the file of the failure, if there was one.
   ExitStatus report(const props::Replay& result, const std::string& path, const std::string& summary,
                     std::uint64_t schedules = 1) const {
     const bool failed = result.verdict == props::Verdict::fail;
+    const bool is_one_run = failed || !nearby_;
     if (json_) {
       props::Json object{{"verdict", name_of(result.verdict)},
                          {"mode", name_of(result.mode)},
-                         {"digest", digest_of(result.trace)},
-                         {"rows", props::json_of_rows(result.rows)},
+                         {"digest", is_one_run ? props::Json(digest_of(result.trace)) : props::Json()},
+                         {"rows", nearby_ ? props::Json() : props::json_of_rows(result.rows)},
                          {"failure", failed ? json_of(Finding{result.trace, path}) : props::Json()},
                          {"inconclusive", result.inconclusive ? json_of(*result.inconclusive) : props::Json()},
                          {"divergences", result.divergences},
@@ -162,22 +163,21 @@ class ReplayCommand final : public Command {
       if (tell_steps_) object["steps"] = json_of_story(narrate(result.trace));
       print_json(object);
     } else {
-      if (tell_steps_) print_story(narrate(result.trace));
+      if (tell_steps_ && is_one_run) print_story(narrate(result.trace));
       for (const std::string& divergence : result.divergences) print_line(printable(divergence));
-      if (failed) print_finding({result.trace, path == path_ ? "" : path});
+      if (failed) print_finding({result.trace, path == input_.path() ? "" : path});
       if (!failed && result.inconclusive) print_line(printable(describe(*result.inconclusive)));
       print_line(fmt::format("{}: {}", styled(result.verdict), summary));
     }
     return exit_status_of(result.verdict);
   }
 
-  std::string path_;
+  TraceOptions input_;
   bool tell_steps_ = false;
   std::optional<std::uint64_t> break_at_;
   std::optional<std::uint64_t> nearby_;
   std::uint64_t seed_ = 1;
   std::vector<std::string> settings_;
-  std::optional<std::string> database_;
   std::string out_ = "out";
   bool json_ = false;
 };

@@ -8,11 +8,11 @@
 
 #include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/runner.h"
+#include "cli/commands/trace_files.h"
 #include "cli/frame/interrupt.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::cli {
 namespace {
@@ -26,25 +26,26 @@ class ShrinkCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {{"TRACE", "", &input_, "A trace that fails, simulated or recorded", true},
-            {"-o,--output", "FILE", &output_, "Where the result goes; by default beside TRACE, as NAME-shrunk.json"},
-            {"--time", "TIME", &time_, "Settle for the smallest case found by then, as Ctrl-C does; 60s by default"},
-            {"--seed", "S", &seed_, "The seed of the search for schedules"},
-            {"--json", "", &json_, "One JSON object: table_rows, operators, preemptions"}};
+    std::vector<Option> options{
+        {"-o,--output", "FILE", &output_, "Where the result goes; by default beside TRACE, as NAME-shrunk.json"},
+        {"--time", "TIME", &time_, "Settle for the smallest case found by then, as Ctrl-C does; 60s by default"},
+        {"--seed", "S", &seed_, "The seed of the search for schedules"},
+        {"--json", "", &json_, "One JSON object: table_rows, operators, preemptions"}};
+    input_.add_to(options, "A trace that fails, simulated or recorded");
+    return options;
   }
 
   ExitStatus run() override {
-    const props::Trace trace = props::read_trace(input_);
-    std::vector<std::string> inputs{input_};
-    if (const auto* file = std::get_if<props::DatabaseFile>(&trace.database)) inputs.push_back(file->path);
+    const props::Trace trace = input_.load();
+    const std::vector<std::string> inputs = input_.input_paths(trace);
     const std::string output =
-        output_.value_or(std::filesystem::path(input_).replace_extension().string() + "-shrunk.json");
+        output_.value_or(std::filesystem::path(input_.path()).replace_extension().string() + "-shrunk.json");
     props::require_writable(output, inputs);
 
     const props::TraceSize before = measure(trace);
     const std::optional<props::Trace> shrunk = shrink_with_progress(trace);
     if (!shrunk)
-      throw std::runtime_error(input_ +
+      throw std::runtime_error(input_.path() +
                                " does not fail, and nor does any schedule near it: there is nothing to shrink");
     save_trace(output, *shrunk, inputs);
     print_result(before, *shrunk, output);
@@ -90,7 +91,7 @@ class ShrinkCommand final : public Command {
     print_line("replay: reweave replay " + printable(props::shell_quoted(path)));
   }
 
-  std::string input_;
+  TraceOptions input_;
   std::optional<std::string> output_;
   std::optional<Duration> time_;
   std::uint64_t seed_ = 1;

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/runner.h"
+#include "cli/commands/trace_files.h"
 #include "cli/frame/terminal.h"
 #include "props/trace/format/parts.h"
 #include "props/trace/narrate.h"
@@ -22,10 +22,6 @@ ExitStatus exit_status_of(Verdict verdict) {
 std::string styled(Verdict verdict) {
   if (verdict == Verdict::pass) return styled(name_of(verdict), Style::good);
   return styled(name_of(verdict), verdict == Verdict::fail ? Style::bad : Style::warning);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
 Finding save_finding(props::Trace trace, const std::string& folder, std::span<const std::string> inputs) {

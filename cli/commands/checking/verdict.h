@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "cli/frame/command.h"
-#include "props/trace/shell.h"
+#include "props/io/shell.h"
 #include "props/trace/trace.h"
 
 // How every command that judges the engine reports what it found.
@@ -18,9 +18,6 @@ ExitStatus exit_status_of(props::Verdict verdict);
 
 /// The verdict's name, in its colour.
 std::string styled(props::Verdict verdict);
-
-/// Such as "1 plan" or "10,000 schedules".
-std::string counted(std::uint64_t count, std::string_view noun);
 
 /// A failing trace, and the file that holds it.
 struct Finding {

@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "cli/commands/checking/verdict.h"
 #include "cli/frame/duration.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
 #include "engine/showplan/labels.h"
+#include "props/io/wording.h"
 
 namespace reweave::cli {
 namespace {
@@ -55,11 +55,11 @@ void print_campaign_report(const fuzz::Report& report) {
   }
   print_line();
   const std::size_t count = report.findings.size();
-  print_line(
-      fmt::format("{}: {} cases ({} inconclusive) and {} schedules in {} of CPU time",
-                  count == 0 ? styled("no findings", Style::good) : styled(counted(count, "finding"), Style::bad),
-                  with_commas(totals.cases), with_commas(totals.inconclusive), with_commas(totals.schedules),
-                  format_seconds(totals.cpu_seconds)));
+  print_line(fmt::format(
+      "{}: {} cases ({} inconclusive) and {} schedules in {} of CPU time",
+      count == 0 ? styled("no findings", Style::good) : styled(props::counted(count, "finding"), Style::bad),
+      with_commas(totals.cases), with_commas(totals.inconclusive), with_commas(totals.schedules),
+      format_seconds(totals.cpu_seconds)));
 }
 
 }  // namespace reweave::cli

@@ -49,6 +49,7 @@ class FuzzCommand final : public Command {
 
   std::vector<Option> options() override {
     return {{"--time", "TIME", &time_, "How long to run, as 90s or 8h; by default, until Ctrl-C"},
+            {"--cpu-time", "TIME", &cpu_time_, "Also stop once the campaign has had this much CPU time in all"},
             {"--jobs", "N", &jobs_, "libFuzzer processes at once", false, {}, 1},
             {"--out", "DIR", &folder_, "The campaign's folder"},
             {"--seed", "S", &seed_, "By default, a fresh one"},
@@ -65,8 +66,8 @@ class FuzzCommand final : public Command {
 
   ExitStatus run() override {
     const fuzz::CampaignOptions campaign = campaign_options();
-    std::atomic<bool> interrupted = false;
-    const InterruptWatch watch([&] { interrupted = true; });
+    std::atomic<bool> stopping = false;
+    const InterruptWatch watch([&] { stopping = true; });
     ProgressLine progress;
     const auto announce = [&](const fuzz::Finding& finding) {
       progress.clear();
@@ -74,12 +75,13 @@ class FuzzCommand final : public Command {
     };
     const auto show = [&](std::chrono::duration<double> elapsed, const fuzz::Statistics& totals,
                           const fuzz::Sample& sample) {
+      if (cpu_time_ && std::chrono::duration<double>(totals.cpu_seconds) >= *cpu_time_) stopping = true;
       progress.show(fmt::format("{}  {} cases  {} schedules  {} edges  {} features  {} findings",
                                 format_duration(std::chrono::duration_cast<Duration>(elapsed)),
                                 with_commas(totals.cases), with_commas(totals.schedules), with_commas(sample.edges),
                                 with_commas(sample.features), totals.hits.size()));
     };
-    fuzz::run_campaign(campaign, {[&] { return interrupted.load(); }, announce, show});
+    fuzz::run_campaign(campaign, {[&] { return stopping.load(); }, announce, show});
     progress.clear();
     const fuzz::Report report = fuzz::read_report(std::vector{campaign.folder.string()});
     json_ ? print_json(to_json_object(report)) : print_campaign_report(report);
@@ -116,6 +118,7 @@ class FuzzCommand final : public Command {
   }
 
   std::optional<Duration> time_;
+  std::optional<Duration> cpu_time_;
   std::uint32_t jobs_ = std::max(std::thread::hardware_concurrency(), 1U);
   std::string folder_ = "out/campaign";
   std::optional<std::uint64_t> seed_;

@@ -5,10 +5,10 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/fuzzing/campaign_report.h"
-#include "cli/commands/runner.h"
+#include "cli/commands/trace_files.h"
 #include "cli/frame/terminal.h"
 #include "cli/report_page/report_page.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::cli {
 namespace {

@@ -4,12 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/runner.h"
 #include "cli/commands/running/plan_report.h"
+#include "cli/commands/trace_files.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
 #include "engine/plan/plan_json.h"
 #include "props/demos/demos.h"
+#include "props/harness/recording.h"
 
 namespace reweave::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/query_options.h"
-#include "cli/commands/runner.h"
 #include "cli/commands/running/plan_report.h"
+#include "cli/commands/running/runner.h"
 #include "cli/frame/terminal.h"
 #include "engine/run/profile.h"
 

@@ -3,13 +3,14 @@
 #include <chrono>
 #include <nlohmann/json.hpp>
 
-#include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/query_options.h"
-#include "cli/commands/runner.h"
 #include "cli/commands/running/result.h"
+#include "cli/commands/running/runner.h"
+#include "cli/commands/trace_files.h"
 #include "cli/frame/terminal.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
+#include "props/io/wording.h"
 
 namespace reweave::cli {
 namespace {
@@ -88,7 +89,7 @@ class RunCommand final : public Command {
     if (std::exchange(has_printed_, true)) print_line();
     format_ == "csv" ? result.print_csv() : result.print_table();
     flush_output();
-    print_notice(fmt::format("{} in {:.1f} ms", counted(result.rows(), "row"), elapsed_ms));
+    print_notice(fmt::format("{} in {:.1f} ms", props::counted(result.rows(), "row"), elapsed_ms));
     if (const auto times = summary.describe_times()) print_notice(*times);
   }
 

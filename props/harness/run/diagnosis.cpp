@@ -28,7 +28,7 @@ struct RowBag {
 
 /// Equal for values that two right runs may give in each other's place.
 std::uint64_t tolerant_hash(const engine::Datum& datum) {
-  Value value = canonical(canonical(to_value(datum), Collation::nocase), Collation::rtrim);
+  Value value = any_spelling(to_value(datum));
   if (const auto* real = std::get_if<double>(&value)) value = fmt::format("{:.6g}", *real);
   return hash_of(value);
 }

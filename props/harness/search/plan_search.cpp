@@ -23,6 +23,11 @@ std::uint64_t take_share(std::uint64_t runs, unsigned percent, std::uint64_t& ow
 
 }  // namespace
 
+bool is_past_share(const Subject& subject, std::uint64_t work, std::uint64_t schedules) {
+  constexpr std::uint64_t most_work_for_a_schedule = 2000;
+  return subject.provenance() == Provenance::generated && work / most_work_for_a_schedule > schedules;
+}
+
 PlanSearch::PlanSearch(Workshop& workshop, Subject& subject, const Planned& planned, std::uint64_t seed, Report& report)
     : workshop_(workshop),
       options_(workshop.options),
@@ -30,7 +35,8 @@ PlanSearch::PlanSearch(Workshop& workshop, Subject& subject, const Planned& plan
       planned_(planned),
       report_(report),
       trial_(std::make_unique<Trial>(subject, planned)),
-      random_(seed) {}
+      random_(seed),
+      work_before_(report.work) {}
 
 std::optional<Trace> PlanSearch::search() {
   constexpr std::uint64_t enough_without_threads = 4;
@@ -62,10 +68,8 @@ bool PlanSearch::may_proceed() {
   return !report_.stopped && !failing_;
 }
 
-/// A few generated cases cost thousands of times the usual, and would otherwise take most of a campaign.
 bool PlanSearch::has_had_its_share() const {
-  constexpr std::uint64_t most_work_for_a_schedule = 2000;
-  return subject_.provenance() == Provenance::generated && work_ / most_work_for_a_schedule > options_.schedules;
+  return is_past_share(subject_, report_.work - work_before_, options_.schedules);
 }
 
 std::optional<Fault> PlanSearch::next_fault() {
@@ -80,14 +84,12 @@ std::optional<Fault> PlanSearch::next_fault() {
 
 bool PlanSearch::note(CheckedRun run) {
   ++runs_;
-  work_ += run.length + trial_->rows().size();
+  report_.work += run.length + run.rows_of_work;
   ++report_.tally.schedules;
   if (run.struck) ++report_.tally.faults;
   if (!run.fault) length_ = std::max<std::uint64_t>(run.length, 1);
-  if (auto* inconclusive = std::get_if<Inconclusive>(&run.judgement)) {
-    ++report_.tally.inconclusive;
-    if (!report_.inconclusive) report_.inconclusive = std::move(*inconclusive);
-  }
+  auto* inconclusive = std::get_if<Inconclusive>(&run.judgement);
+  if (inconclusive != nullptr && !report_.inconclusive) report_.inconclusive = std::move(*inconclusive);
   if (run.failure() != nullptr) failing_ = std::move(run);
   return failing_.has_value();
 }
@@ -115,7 +117,7 @@ void PlanSearch::search_simulated(std::uint64_t schedules) {
 void PlanSearch::sweep(std::uint64_t schedules, const std::vector<FaultKind>& kinds) {
   for (std::uint64_t schedule = 0; schedule < schedules && may_proceed(); ++schedule) {
     const std::uint64_t seed = next_random(random_);
-    simulate(*sim::make_strategy("random", seed), std::nullopt);
+    simulate(*sim::make_strategy(options_.strategy, seed), std::nullopt);
     for (const FaultKind kind : trial_->possible_faults()) {
       if (std::ranges::count(kinds, kind) > 0) sweep_kind(kind, seed);
     }
@@ -125,7 +127,7 @@ void PlanSearch::sweep(std::uint64_t schedules, const std::vector<FaultKind>& ki
 void PlanSearch::sweep_kind(FaultKind kind, std::uint64_t schedule_seed) {
   // One seed gives one schedule, up to the fault.
   const auto strikes = [&](const Fault& fault) {
-    return may_proceed() && simulate(*sim::make_strategy("random", schedule_seed), fault);
+    return may_proceed() && simulate(*sim::make_strategy(options_.strategy, schedule_seed), fault);
   };
   if (kind == FaultKind::cancel) {
     for (std::uint64_t step = 0; strikes({kind, FromStep{step}});) ++step;
@@ -164,9 +166,7 @@ void PlanSearch::run_on_threads(std::uint64_t count) {
   trial_ = std::make_unique<Trial>(subject_, planned_);
   note({.judgement = make_failure(FailureKind::deadlock, "every thread is blocked, and the engine has not noticed"),
         .fault = fault_});
-  unrepeatable_ = trace_in_flight();
-  unrepeatable_->verdict = Verdict::fail;
-  unrepeatable_->failure = *failing_->failure();
+  unrepeatable_ = ending_in(trace_in_flight(), *failing_->failure());
 }
 
 /// A failure under the scheduler makes the better report, since it can be replayed.

@@ -25,6 +25,10 @@ struct Workshop {
   }
 };
 
+/// Whether `work` is more than so many schedules of a generated case may take. A few such cases cost thousands of times
+/// the usual, and would otherwise take most of a campaign. A user's case has no such bound.
+bool is_past_share(const Subject& subject, std::uint64_t work, std::uint64_t schedules);
+
 /// The inner loop: runs one plan under many schedules and faults, up to the first failure.
 class PlanSearch {
  public:
@@ -63,9 +67,9 @@ class PlanSearch {
   Report& report_;
   std::unique_ptr<Trial> trial_;
   std::uint64_t random_;
+  /// The case's, when this search began.
+  std::uint64_t work_before_;
   std::uint64_t runs_ = 0;
-  /// The steps and the result's rows of those runs.
-  std::uint64_t work_ = 0;
   /// Of the last run without a fault.
   std::uint64_t length_ = 0;
   /// Of the latest run.

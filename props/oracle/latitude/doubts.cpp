@@ -63,8 +63,8 @@ class CoreDoubts {
       doubt_group_values();
     }
     for (const Call& call : calls_) {
-      if (call.is_aggregate() && call.name().is_any({"group_concat", "string_agg"})) doubt_concatenation(call);
-      const bool picks_one = call.name().is_any({"min", "max"}) || (call.distinct && !call.name().is("count"));
+      if (call.is_aggregate() && call.calls_any({"group_concat"})) doubt_concatenation(call);
+      const bool picks_one = call.calls_any({"min", "max"}) || (call.distinct && !call.calls_any({"count"}));
       if (picks_one && (call.is_aggregate() || call.is_window())) doubt_picked_value(call);
       if (depends_on_peer_order(call)) doubt_peer_order(call);
     }
@@ -137,7 +137,7 @@ class CoreDoubts {
 
   void doubt_concatenation(const Call& call) {
     const auto is_its_length = [&](const Call& outer) {
-      return outer.name().is("length") && outer.arguments.size() == 1 && same_tokens(outer.arguments[0], call.whole);
+      return outer.calls_any({"length"}) && outer.arguments.size() == 1 && same_tokens(outer.arguments[0], call.whole);
     };
     const bool fixed_separator = call.arguments.size() == 1 || call.arguments.back()[0].kind == Token::Kind::literal;
     const bool only_measured = fixed_separator && std::any_of(calls_.begin(), calls_.end(), [&](const Call& outer) {
@@ -174,8 +174,8 @@ class CoreDoubts {
   }
 
   bool depends_on_peer_order(const Call& call) const {
-    if (!call.is_window() || call.name().is_any({"rank", "dense_rank", "percent_rank", "cume_dist"})) return false;
-    if (!call.name().is_any({"count", "sum", "total", "avg", "min", "max"})) return true;
+    if (!call.is_window() || call.calls_any({"rank", "dense_rank"})) return false;
+    if (!call.calls_any({"count", "sum", "total", "avg", "min", "max"})) return true;
     const auto unbounded =
         std::count_if(call.over.begin(), call.over.end(), [](const Token& t) { return t.is("unbounded"); });
     return window_of(call, core_).counts_rows && unbounded < 2;
@@ -295,6 +295,12 @@ std::vector<Doubt> list_doubts(const Select& select) {
                        std::string(text_of(select.whole.subspan(select.unlimited.size())))}});
   }
   if (is_cut) doubts.back().witness = [&select](const Bindings& bindings) { return split_ties(select, bindings); };
+
+  if (select.use == Select::Use::exists && select.cores[0].distinct && !select.offset.empty()) {
+    doubts.push_back(
+        {{"SQLite ignores the DISTINCT of an EXISTS, even before an OFFSET", std::string(text_of(select.body))},
+         [](const Bindings&) { return std::string("SELECT 1"); }});
+  }
 
   for (const Core& core : select.cores) {
     CoreDoubts(select, core, doubts).list();

@@ -66,28 +66,11 @@ std::string with_witness(const Select& query, const Select& doubted, const std::
           text_of(doubted.body)));
 }
 
-std::optional<Inconclusive> find_volatile_value(Tokens tokens) {
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const auto call = call_at(tokens, i);
-    const bool is_clock =
-        call && call->name().is_any({"date", "time", "datetime", "julianday", "unixepoch", "strftime"});
-    const std::size_t moment = call && call->name().is("strftime") ? 1 : 0;
-    const bool is_now =
-        is_clock && (call->arguments.size() <= moment || lower_case(text_of(call->arguments[moment])) == "'now'");
-    if (is_now || (call && call->name().is_any({"random", "randomblob"})) ||
-        tokens[i].is_any({"current_date", "current_time", "current_timestamp"})) {
-      return Inconclusive{"the value changes from run to run",
-                          std::string(call ? text_of(call->whole) : tokens[i].text)};
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 Openness find_openness(const Connection& connection, const std::string& sql) {
   const std::vector<Token> tokens = tokenize(sql);
-  Openness openness{.cause = find_volatile_value(tokens)};
+  Openness openness;
   bool seen = false;
   const LentAggregate<Variation, std::set<Value>> varies(connection, "reweave_varies", openness.spellings);
   const LentAggregate<Witness, bool> witness(connection, "reweave_witness", seen);

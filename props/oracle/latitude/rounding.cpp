@@ -110,6 +110,11 @@ void allow_for_movement(const std::vector<Row>& before, const std::vector<Row>& 
   }
 }
 
+/// Whether what looked like a call, and is followed by `rest`, is a name and its columns in a WITH clause.
+bool defines_table(Tokens rest) {
+  return rest.size() > 1 && rest[0].is("as") && rest[1].is_any({"(", "not", "materialized"});
+}
+
 }  // namespace
 
 RoundingStudy::RoundingStudy(Connection connection, const std::string& sql, std::vector<std::string> columns,
@@ -118,12 +123,13 @@ RoundingStudy::RoundingStudy(Connection connection, const std::string& sql, std:
   const std::vector<Token> tokens = tokenize(sql);
   const char* copied = sql.data();
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const auto call = tokens[i].is_any({"sum", "total", "avg"}) ? call_at(tokens, i) : std::nullopt;
-    const bool names_a_table = i > 0 && tokens[i - 1].is("with");
-    if (!call || names_a_table) continue;
+    const auto call = call_at(tokens, i);
+    if (!call || !call->calls_any({"sum", "total", "avg"}) ||
+        defines_table(Tokens(tokens).subspan(i + call->whole.size())))
+      continue;
     if (first_sum_.empty()) first_sum_ = text_of(call->whole);
-    nudged_sql_.append(copied, tokens[i].text.data()).append("reweave_");
-    copied = tokens[i].text.data();
+    nudged_sql_.append(copied, tokens[i].text.data()).append(" reweave_" + tokens[i].key);
+    copied = tokens[i].text.data() + tokens[i].text.size();
   }
   nudged_sql_.append(copied, sql.data() + sql.size());
   if (first_sum_.empty()) return;

@@ -14,11 +14,6 @@ Tokens take_until(Tokens& rest, std::initializer_list<std::string_view> keywords
   return taken;
 }
 
-bool ends_expression(const Token& token) {
-  return token.is_name() || token.kind == Token::Kind::number || token.kind == Token::Kind::literal ||
-         token.is_any({")", "end", "null", "true", "false", "isnull", "notnull"});
-}
-
 SelectItem outline_item(Tokens tokens) {
   if (tokens.size() < 2) return {tokens, tokens};
   const Token& last = tokens.back();
@@ -74,6 +69,11 @@ void find_selects(Tokens tokens, bool in_from, std::vector<Select>& selects) {
 
 bool Core::has_star() const {
   return std::any_of(items.begin(), items.end(), [](const SelectItem& item) { return item.is_star(); });
+}
+
+bool ends_expression(const Token& token) {
+  return token.is_name() || token.kind == Token::Kind::number || token.kind == Token::Kind::literal ||
+         token.is_any({")", "end", "null", "true", "false", "isnull", "notnull"});
 }
 
 bool opens_subquery(Tokens tokens, std::size_t position) {

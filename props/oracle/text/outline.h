@@ -62,6 +62,9 @@ std::vector<Select> outline_all(Tokens tokens);
 /// The terms of an ORDER BY list.
 std::vector<OrderTerm> order_terms(Tokens list);
 
+/// Whether an operand may end with `token`, so that what follows is not another.
+bool ends_expression(const Token& token);
+
 /// Whether the token at `position` opens a subquery.
 bool opens_subquery(Tokens tokens, std::size_t position);
 

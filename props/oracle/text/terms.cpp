@@ -45,10 +45,14 @@ std::size_t input_length(Tokens tokens, const std::vector<Tokens>& group_terms) 
 
 }  // namespace
 
+bool Call::calls_any(std::initializer_list<std::string_view> names) const {
+  return std::ranges::find(names, name().key) != names.end();
+}
+
 bool Call::is_aggregate() const {
   if (is_window()) return false;
-  return name().is_any({"count", "sum", "total", "avg", "group_concat", "string_agg"}) ||
-         (name().is_any({"min", "max"}) && arguments.size() == 1);
+  return calls_any({"count", "sum", "total", "avg", "group_concat"}) ||
+         (calls_any({"min", "max"}) && arguments.size() == 1);
 }
 
 std::optional<Call> call_at(Tokens tokens, std::size_t position) {
@@ -132,7 +136,8 @@ std::optional<std::size_t> whole_number(Tokens expression) {
 }
 
 std::optional<std::size_t> aliased_item(Tokens term, const Core& core) {
-  if (term.size() != 1 || !term[0].is_name()) return std::nullopt;
+  if (term.size() != 1 || (term[0].kind != Token::Kind::word && term[0].kind != Token::Kind::quoted_name))
+    return std::nullopt;
   for (std::size_t i = 0; i < core.items.size(); ++i) {
     if (!core.items[i].alias.empty() && core.items[i].alias == term[0].key) return i;
   }

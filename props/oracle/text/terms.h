@@ -18,6 +18,8 @@ struct Call {
   Tokens over;  ///< A window's name, or its parenthesised definition.
 
   const Token& name() const { return whole[0]; }
+  /// However its name is quoted.
+  bool calls_any(std::initializer_list<std::string_view> names) const;
   bool is_window() const { return !over.empty(); }
   bool is_aggregate() const;
 };

@@ -3,7 +3,8 @@
 #include <array>
 #include <charconv>
 
-#include "props/trace/files.h"
+#include "props/io/files.h"
+#include "props/trace/checksum.h"
 #include "props/trace/format/parts.h"
 #include "props/trace/format/text.h"
 
@@ -100,10 +101,11 @@ void read_result(const Field& field, Trace& trace) {
   trace.rows_by_thread = field["rows_by_thread"].each([](const Field& node) { return node.each(&Field::count); });
 }
 
-/// Of the content rather than the text, so that line ends and indentation may change. It blanks its own field.
+/// Of the content rather than the text, so that line ends, indentation and the order of fields may change. It blanks
+/// its own field.
 std::string take_checksum(Json& document) {
   document["checksum"] = "";
-  return checksum_of_text(document.dump());
+  return checksum_of_text(nlohmann::json(document).dump());
 }
 
 void require_known_format(const Field& root) {

@@ -8,7 +8,7 @@
 #include "fuzz/campaign/finding.h"
 #include "fuzz/campaign/ledger.h"
 #include "props/harness/harness.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 #include "tests/browser/samples/samples.h"
 
 namespace reweave::samples {

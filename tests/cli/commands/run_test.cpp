@@ -48,6 +48,16 @@ TEST_F(RunCommand, PrintsOneJsonObjectForEachQueryOfAFile) {
   EXPECT_GT(result.json()["elapsed_ms"], 0);
 }
 
+TEST_F(RunCommand, ReadsAFileWithCarriageReturnsAloneOrInUtf16) {
+  const std::string sql = "SELECT count(*) FROM t -- the first few\rWHERE k <= 7\r";
+  std::string utf16 = "\xff\xfe";
+  for (const char byte : sql) utf16 += {byte, '\0'};
+  for (const std::string& text : {sql, utf16}) {
+    write("query.sql", text);
+    EXPECT_EQ(reweave("run", "--json --file query.sql").json()["rows"][0][0], 7);
+  }
+}
+
 TEST_F(RunCommand, KeepsEveryValueInJson) {
   const json row =
       reweave("run", R"(--json "SELECT 9223372036854775807, 1.0, 9e999, x'00ff', CAST(x'ff' AS TEXT), NULL")")

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "fuzz/targets/target.h"
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 namespace reweave::fuzz {
 namespace {

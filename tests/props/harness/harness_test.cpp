@@ -170,8 +170,9 @@ TEST(Seeds, DecideGrantsAndPacketOrders) {
 class EachFault : public testing::TestWithParam<FaultKind> {};
 
 TEST_P(EachFault, LeavesItsErrorOrTheWholeAnswerAtEveryStep) {
-  const Report report = check_case(skewed_case({"memory_limit=400", "packet_rows=8", "batch_rows=8"}),
-                                   {.schedules = 1, .faults = SweptFaults{{GetParam()}}, .plan = merging_plan});
+  const Report report =
+      check_case(skewed_case({"memory_limit=400", "packet_rows=8", "batch_rows=8"}),
+                 {.schedules = 1, .strategy = "random", .faults = SweptFaults{{GetParam()}}, .plan = merging_plan});
   EXPECT_EQ(told(report), "pass");
   EXPECT_GE(report.tally.faults, 2) << "each of two workers has a chance at least";
 }

@@ -86,7 +86,7 @@ TEST(Replay, RefusesACaseThatCannotBeSetUp) {
   Trace trace = deadlock_trace();
   std::get<Database>(trace.database).tables[0].name = "b";
   EXPECT_THROW(replay(trace), BadTrace);
-  trace.database = DatabaseFile{"CMakeLists.txt", "0000000000000000"};
+  trace.database = DatabaseFile{"examples/shop.sql", "0123456789abcdef"};
   EXPECT_THAT([&] { replay(trace); }, testing::ThrowsMessage<BadTrace>(testing::HasSubstr("checksum differs")));
 }
 

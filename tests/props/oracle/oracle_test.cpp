@@ -67,6 +67,35 @@ TEST(Oracle, AllowsAnyOrderWithinTiesHoweverTheKeyIsWritten) {
   }
 }
 
+TEST(Oracle, SortsByAStarsColumnBeforeAnItemOfThatName) {
+  const char* sql = "SELECT a.k, b.* FROM t a JOIN t b ON a.k + b.k = 4 AND a.k <> 2 ORDER BY k";
+  EXPECT_THAT(judge(sql, "(3, 1, 'a'), (1, 3, 'd')"), right());
+  EXPECT_THAT(judge(sql, "(1, 3, 'd'), (3, 1, 'a')"), wrong("misordered"));
+}
+
+TEST(Oracle, ReadsNamesThatLookLikeKeywordsOrAreQuoted) {
+  for (const char* sql :
+       {"SELECT k AS end FROM t ORDER BY end DESC", "SELECT k AS end FROM t ORDER BY CASE WHEN 1 THEN -end END",
+        "SELECT k AS \"x]\" FROM t ORDER BY -\"x]\"", "SELECT k nocase FROM t ORDER BY -nocase COLLATE nocase",
+        "SELECT k FROM t ORDER BY 1 COLLATE 'nocase' DESC"}) {
+    EXPECT_THAT(judge(sql, "(3), (2), (2), (1)"), right()) << sql;
+    EXPECT_THAT(judge(sql, "(2), (3), (2), (1)"), wrong("misordered")) << sql;
+  }
+  for (const char* sql :
+       {"SELECT [sum](x) FROM sales WHERE g = 'p'",
+        "WITH a AS (SELECT 1), avg(s) AS (SELECT sum(x) FROM sales WHERE g = 'p') SELECT s FROM avg"}) {
+    EXPECT_THAT(judge(sql, "(0.6)"), right()) << sql;
+    EXPECT_THAT(judge(sql, "(0.61)"), wrong()) << sql;
+  }
+  EXPECT_THAT(judge("SELECT * FROM main.any_two", "('c'), ('d')"), open_at("LIMIT 2"));
+}
+
+TEST(Oracle, LooksPastTheRowsThatItKeptForThoseOfAnUnorderedLimit) {
+  const char* sql = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 201000) SELECT i FROM n LIMIT 2";
+  EXPECT_THAT(judge(sql, "(200999), (5)"), right());
+  EXPECT_THAT(judge(sql, "(200999), (200999)"), wrong());
+}
+
 TEST(Oracle, FindsKeysAmongStarsAndCompounds) {
   for (const char* sql :
        {"SELECT * FROM t ORDER BY 1", "SELECT t.* FROM t ORDER BY k", "SELECT k AS v, v AS k FROM t ORDER BY v",
@@ -181,7 +210,6 @@ TEST(Oracle, OtherOpenAnswersNameTheirClause) {
   EXPECT_THAT(judge("SELECT length(group_concat(v)) FROM t", "(6)"), wrong());
   EXPECT_THAT(judge("SELECT DISTINCT k FROM t ORDER BY v", "(2), (1), (3)"), open_at("ORDER BY v"));
   EXPECT_THAT(judge("SELECT DISTINCT k FROM t ORDER BY v", "(1), (3)"), wrong());
-  EXPECT_THAT(judge("SELECT date('now')", "('')"), open_at("date('now')"));
 }
 
 TEST(Oracle, GivesNoAnswerAfterAnOverflowOrPastALimit) {

@@ -8,7 +8,9 @@
 #include <filesystem>
 #include <limits>
 
-#include "props/trace/files.h"
+#include <nlohmann/json.hpp>
+#include "props/io/files.h"
+#include "props/trace/checksum.h"
 #include "props/trace/value_json.h"
 
 namespace reweave::props {
@@ -36,6 +38,8 @@ Row awkward_values() {
           Blob{},
           Blob{std::string("\0\xff", 2)}};
 }
+
+Row row_from_json_text(std::string_view text) { return row_from_json(Json::parse(text, nullptr, false)); }
 
 TEST(ValueJson, KeepsEveryValue) {
   EXPECT_EQ(row_from_json_text(to_json_text(awkward_values())), awkward_values());
@@ -175,11 +179,16 @@ TEST_F(Files, AreRefusedByNameAndCause) {
   EXPECT_THAT([&] { write_file(folder, ""); }, ThrowsMessage<std::runtime_error>(HasSubstr("a folder")));
 }
 
-TEST_F(Files, HaveAChecksumThatCoversTheLog) {
-  write_file(path, "pages");
-  const std::string before = checksum_of_database(path);
-  write_file(path + "-wal", "more pages");
-  EXPECT_NE(checksum_of_database(path), before);
+TEST(Checksum, OfTablesCoversWhatTheQueryNamesAndNoMore) {
+  const auto checksum = [](const std::string& change) {
+    const std::string script = "CREATE TABLE t(a); CREATE TABLE other(a); INSERT INTO t VALUES (1);";
+    return checksum_of_tables(Connection::from_script(script + change), "SELECT * FROM t");
+  };
+  EXPECT_EQ(checksum("INSERT INTO other VALUES (1)"), checksum(""));
+  for (const char* change : {"UPDATE t SET a = 1.0", "UPDATE t SET a = '1'", "INSERT INTO t VALUES (NULL)",
+                             "CREATE INDEX i ON t(a)", "CREATE TEMP TABLE t(a)"}) {
+    EXPECT_NE(checksum(change), checksum("")) << change;
+  }
 }
 
 }  // namespace

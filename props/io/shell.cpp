@@ -1,4 +1,4 @@
-#include "props/trace/shell.h"
+#include "props/io/shell.h"
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>

@@ -1,4 +1,4 @@
-#include "cli/commands/runner.h"
+#include "cli/commands/running/runner.h"
 
 #include <fmt/core.h>
 
@@ -36,9 +36,13 @@ double in_milliseconds(std::chrono::nanoseconds time) {
 void SchedulerOptions::add_to(std::vector<Option>& options) {
   const auto names = sim::strategy_names();
   options.push_back({"--sim", "", &simulated, "Run under the deterministic scheduler instead of on OS threads"});
-  options.push_back({"--seed", "S", &seed, "With --sim: which schedule"});
-  options.push_back(
-      {"--strategy", "NAME", &strategy, "With --sim: how the schedule is drawn", false, {names.begin(), names.end()}});
+  options.push_back({"--seed", "S", &seed, "With --sim: which schedule; 1 by default"});
+  options.push_back({"--strategy",
+                     "NAME",
+                     &strategy,
+                     "With --sim: how the schedule is drawn; random by default",
+                     false,
+                     {names.begin(), names.end()}});
   options.push_back({"--cores", "N", &cores, "Simulate a machine with N cores, and report virtual time", false, {}, 1});
   options.push_back({"--speed", "TASK=FACTOR", &speeds, "With --cores: a task's speed, as 'branch 1 worker 0=0.25'"});
   options.push_back({"--read-delay", "TIME", &read_delay, "With --cores: how long a read of pages takes, as 5ms"});
@@ -81,7 +85,9 @@ Runner::Runner(const SchedulerOptions& options)
   } else if (!options.speeds.empty() || options.read_delay) {
     throw std::invalid_argument("--speed and --read-delay need --cores");
   } else if (options.simulated) {
-    strategy_ = sim::make_strategy(options.strategy, options.seed);
+    strategy_ = sim::make_strategy(options.strategy.value_or("random"), options.seed.value_or(1));
+  } else if (options.seed || options.strategy) {
+    print_notice("note: --seed and --strategy have no effect without --sim");
   }
 }
 
@@ -134,12 +140,6 @@ RunSummary Runner::record(props::Recording& recording, const props::BatchSink& s
   }
   save_once();
   return summarise(recording.used_threads());
-}
-
-void save_trace(const std::string& path, const props::Trace& trace, std::span<const std::string> inputs) {
-  props::write_trace(path, trace, inputs);
-  print_notice(
-      fmt::format("wrote {}{}", path, props::holds_user_rows(trace) ? ", which holds rows from your database" : ""));
 }
 
 }  // namespace reweave::cli

@@ -20,8 +20,8 @@ namespace reweave::cli {
 /// --sim, and the options that go with it.
 struct SchedulerOptions {
   bool simulated = false;
-  std::uint64_t seed = 1;
-  std::string strategy = "random";
+  std::optional<std::uint64_t> seed;
+  std::optional<std::string> strategy;
   std::optional<std::uint32_t> cores;
   std::vector<std::string> speeds;
   std::optional<Duration> read_delay;
@@ -67,8 +67,5 @@ class Runner {
   InterruptWatch watch_;
   engine::WorkerPool pool_;
 };
-
-/// Writes a trace, and says so on stderr.
-void save_trace(const std::string& path, const props::Trace& trace, std::span<const std::string> inputs = {});
 
 }  // namespace reweave::cli

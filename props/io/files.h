@@ -19,12 +19,6 @@ void require_writable(const std::string& path, std::span<const std::string> inpu
 /// A device or a pipe, such as /dev/stdout, is written in place.
 void write_file(const std::string& path, std::string_view contents, std::span<const std::string> inputs = {});
 
-/// Sixteen hexadecimal digits, the same on every machine.
-std::string checksum_of_text(std::string_view text);
-
-/// The same for a database file together with its write-ahead log, or for a script.
-std::string checksum_of_database(const std::string& path);
-
 /// `text` less any UTF-8 byte-order mark.
 std::string_view without_byte_order_mark(std::string_view text);
 

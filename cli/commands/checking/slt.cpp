@@ -6,11 +6,12 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/query_options.h"
 #include "cli/frame/terminal.h"
+#include "props/io/files.h"
 #include "props/slt/runner.h"
-#include "props/trace/files.h"
 
 namespace reweave::cli {
 namespace {
@@ -125,10 +126,7 @@ class SltCommand final : public Command {
   void print_failure(const std::string& path, const slt::Record& record, const slt::Outcome& outcome) {
     progress_.clear();
     std::string trace_path;
-    if (outcome.trace && traces_written_++ < max_traces) {
-      trace_path = std::filesystem::path(out_) / props::file_name_of(*outcome.trace);
-      props::write_trace(trace_path, *outcome.trace, files_);
-    }
+    if (outcome.trace && traces_written_++ < max_traces) trace_path = save_finding(*outcome.trace, out_, files_).path;
     if (json_) {
       print_json({{"file", path},
                   {"line", record.line},
@@ -140,8 +138,7 @@ class SltCommand final : public Command {
     print_line(fmt::format("{}:{}: {}", printable(path), record.line, styled("failed", Style::bad)));
     print_indented(record.sql);
     print_indented(outcome.reason);
-    if (!trace_path.empty())
-      print_indented("replay, from a trace that holds the file's rows: reweave replay " + trace_path);
+    if (!trace_path.empty()) print_indented("replay: reweave replay " + props::shell_quoted(trace_path));
   }
 
   void print_totals() const {

@@ -1,9 +1,8 @@
-#include "props/trace/files.h"
+#include "props/io/files.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -27,14 +26,6 @@ using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 std::string last_cause() { return std::generic_category().message(errno); }
 
-void read_in_pieces(const std::string& path, const std::function<void(std::string_view)>& take) {
-  const OpenFile file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) throw_file_error("read", path, last_cause());
-  std::vector<char> piece(std::size_t{1} << 16);
-  while (const std::size_t size = std::fread(piece.data(), 1, piece.size(), file.get())) take({piece.data(), size});
-  if (std::ferror(file.get()) != 0) throw_file_error("read", path, last_cause());
-}
-
 bool put(std::FILE* file, std::string_view contents) {
   return file != nullptr && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
          std::fflush(file) == 0;
@@ -50,6 +41,9 @@ void replace_file(const std::string& path, std::string_view contents) {
   const fs::path draft = target.parent_path() / fmt::format(".reweave-{}.partial", ::gettid());
   fs::remove(draft, error);
   const OpenFile file(std::fopen(draft.c_str(), "wbxe"), std::fclose);
+  // A file that was private stays so.
+  if (const fs::file_status former = fs::status(target, error); exists(former))
+    fs::permissions(draft, former.permissions(), error);
   if (put(file.get(), contents) && ::fsync(::fileno(file.get())) == 0 &&
       std::rename(draft.c_str(), target.c_str()) == 0) {
     return;
@@ -69,10 +63,14 @@ std::string read_file(const std::string& path, std::uint64_t max_bytes) {
   const std::uint64_t size = fs::file_size(path, has_no_size);
   if (!has_no_size) require_within_limit(size);
   std::string contents;
-  read_in_pieces(path, [&](std::string_view piece) {
-    require_within_limit(contents.size() + piece.size());
-    contents += piece;
-  });
+  const OpenFile file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw_file_error("read", path, last_cause());
+  std::vector<char> piece(std::size_t{1} << 16);
+  while (const std::size_t got = std::fread(piece.data(), 1, piece.size(), file.get())) {
+    require_within_limit(contents.size() + got);
+    contents.append(piece.data(), got);
+  }
+  if (std::ferror(file.get()) != 0) throw_file_error("read", path, last_cause());
   return contents;
 }
 
@@ -91,27 +89,14 @@ void require_writable(const std::string& path, std::span<const std::string> inpu
 void write_file(const std::string& path, std::string_view contents, std::span<const std::string> inputs) {
   require_writable(path, inputs);
   std::error_code absent;
-  if (fs::is_other(path, absent)) {
-    const OpenFile device(std::fopen(path.c_str(), "wbe"), std::fclose);
+  // These stand for whatever the shell opened, which may be a file that it appends to.
+  const bool is_stream = path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
+  if (is_stream || fs::is_other(path, absent)) {
+    const OpenFile device(std::fopen(path.c_str(), "abe"), std::fclose);
     if (!put(device.get(), contents)) throw_file_error("write", path, last_cause());
   } else {
     replace_file(path, contents);
   }
-}
-
-std::string checksum_of_text(std::string_view text) {
-  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
-}
-
-std::string checksum_of_database(const std::string& path) {
-  std::error_code absent;
-  if (fs::is_other(path, absent)) throw_file_error("take the checksum of", path, "it is not a regular file");
-  const std::unique_ptr<XXH3_state_t, XXH_errorcode (*)(XXH3_state_t*)> state(XXH3_createState(), XXH3_freeState);
-  XXH3_64bits_reset(state.get());
-  const auto add = [&](std::string_view piece) { XXH3_64bits_update(state.get(), piece.data(), piece.size()); };
-  read_in_pieces(path, add);
-  if (fs::is_regular_file(path + "-wal", absent)) read_in_pieces(path + "-wal", add);
-  return fmt::format("{:016x}", XXH3_64bits_digest(state.get()));
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {
