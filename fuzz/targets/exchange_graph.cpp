@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "engine/plan/columns.h"
+#include "engine/plan/join_kind.h"
 #include "engine/plan/plan_json.h"
 #include "engine/planner/finish.h"
 #include "engine/storage/memory_catalog.h"
@@ -38,6 +40,8 @@ void put_over(Stream& stream, Operation operation) {
   stream.node = node_over(std::move(operation), {std::move(stream.node)});
 }
 
+AggregateCall sum_of_v() { return {AggregateFunction::sum, {1}, {Type::integer}}; }
+
 /// Stands in for the case's table of that name: a plan's JSON holds only names.
 const std::shared_ptr<const Table>& table_outline(std::size_t number) {
   const auto outline = [](const std::string& name) {
@@ -64,6 +68,7 @@ class GraphDrawer {
     }
     for (std::uint32_t table = 0; table < graph_tables; ++table) drawn.database.tables.push_back(draw_table(table));
     Plan plan{std::move(stream.node)};
+    plan.parameter_count = loops_;
     number_nodes(plan);
     DrawnChooser chooser([&](std::uint32_t count) { return static_cast<std::uint32_t>(choices_.below(count)); });
     add_bitmaps(plan, chooser);
@@ -84,9 +89,10 @@ class GraphDrawer {
     const std::string& name = table_outline(number)->schema().name;
     props::Table table{name, {{"k", "INTEGER"}, {"v", "INTEGER"}}, {{name + "_k", {{"k"}}}}};
     const std::size_t keys = choices_.pick({4U, 1U, 2U, 12U});
+    const unsigned null_percent = choices_.pick({0U, 10U, 10U, 40U});
     choices_.repeat(props::SpanKind::rows, {.max = most_table_rows, .percent = 94}, [&] {
       const auto key = static_cast<std::int64_t>(choices_.below(keys + 1));
-      const bool is_null = key == static_cast<std::int64_t>(keys) && choices_.chance(30);
+      const bool is_null = choices_.chance(null_percent);
       table.rows.push_back({is_null ? props::Value() : props::Value(key), std::ssize(table.rows)});
     });
     return table;
@@ -94,8 +100,9 @@ class GraphDrawer {
 
   Stream draw_stream(int depth) {
     return choices_.spanned(props::SpanKind::source, [&] {
-      enum Step : std::size_t { scan, exchange, sort, aggregate, top, join, concat };
-      const std::size_t step = depth == 0 ? scan : choices_.weighted({2, 6, 1, 2, 2, 4, 1});
+      enum Step : std::size_t { scan, exchange, sort, aggregate, top, join, concat, loop };
+      const std::size_t step =
+          depth == 0 ? scan : choices_.weighted({2, in_loop_ ? 0U : 6U, 1, 2, 2, 4, 1, in_loop_ ? 0U : 1U});
       if (step == scan) return draw_scan();
       Stream stream = draw_stream(depth - 1);
       if (step == exchange) add_exchange(stream, draw_spread());
@@ -104,6 +111,7 @@ class GraphDrawer {
       if (step == top) add_top(stream);
       if (step == join) add_join(stream, draw_stream(depth - 1));
       if (step == concat) add_concat(stream, draw_stream(depth - 1));
+      if (step == loop && stream.most_rows <= most_table_rows) add_loop(stream);
       return stream;
     });
   }
@@ -114,10 +122,17 @@ class GraphDrawer {
 
   Stream draw_scan() {
     Scan scan{.table = table_outline(choices_.below(graph_tables)), .reads = {0, 1}};
-    scan.parallel = !choices_.chance(25);
+    scan.parallel = !in_loop_ && !choices_.chance(25);
     if (choices_.chance(60)) scan.index = 0;
-    return {node_over(scan), scan.table->schema().name, scan.parallel ? Spread::scattered : Spread::serial,
-            scan.index.has_value(), most_table_rows};
+    std::string sql = scan.table->schema().name;
+    if (in_loop_ && !choices_.chance(25)) {
+      const auto residue = [](const Expr& value) { return Expr::call(Function::remainder, {value, Expr::integer(5)}); };
+      scan.predicate = Expr::call(
+          Function::equal, {residue(Expr::column(1, Type::integer)), residue(Expr::parameter(loops_, Type::integer))});
+      sql = fmt::format("(SELECT k, v FROM {} WHERE v % 5 = outer_row.v % 5)", sql);
+    }
+    return {node_over(scan), std::move(sql), scan.parallel ? Spread::scattered : Spread::serial, scan.index.has_value(),
+            most_table_rows};
   }
 
   static Exchange exchange_from(const Stream& stream, Routing routing) {
@@ -155,7 +170,7 @@ class GraphDrawer {
 
   void add_aggregate(Stream& stream) {
     bring_keys_together(stream);
-    const Aggregate sum{.keys = {{0}}, .calls = {{AggregateFunction::sum, {1}, {Type::integer}}}};
+    const Aggregate sum{.keys = {{0}}, .calls = {sum_of_v()}};
     put_over(stream, stream.ordered_by_k ? Operation(StreamAggregate{sum}) : Operation(HashAggregate{sum}));
     stream.sql = fmt::format("(SELECT k, sum(v) AS v FROM {} GROUP BY k)", stream.sql);
   }
@@ -170,10 +185,28 @@ class GraphDrawer {
     stream.sql = fmt::format("(SELECT k, v FROM {} ORDER BY k, v LIMIT {})", stream.sql, stream.most_rows);
   }
 
+  JoinKind draw_join_kind(const Stream& left, const Stream& right) {
+    constexpr std::size_t most_pairs = most_table_rows * most_table_rows;
+    if (left.most_rows * right.most_rows > most_pairs || choices_.chance(30)) {
+      return choices_.chance(30) ? JoinKind::left_anti : JoinKind::left_semi;
+    }
+    return choices_.chance(20) ? JoinKind::left_outer : JoinKind::inner;
+  }
+
+  static std::string join_sql(const Stream& left, const Stream& right, JoinKind kind, const JoinKey& key) {
+    const std::string_view match = key.nulls_match ? "a.k IS b.k" : "a.k = b.k";
+    if (outputs_pairs(kind)) {
+      return fmt::format("(SELECT a.k, b.v FROM {} AS a {}JOIN {} AS b ON {})", left.sql,
+                         kind == JoinKind::inner ? "" : "LEFT ", right.sql, match);
+    }
+    return fmt::format("(SELECT k, v FROM {} AS a WHERE {}EXISTS (SELECT 1 FROM {} AS b WHERE {}))", left.sql,
+                       kind == JoinKind::left_semi ? "" : "NOT ", right.sql, match);
+  }
+
   void add_join(Stream& left, Stream right) {
-    const bool merges = choices_.chance(50);
-    const bool semi = left.most_rows * right.most_rows > most_table_rows * most_table_rows || choices_.chance(25);
-    if (!merges && !semi && right.is_parallel() && choices_.chance(30)) {
+    const bool merges = choices_.chance(45);
+    const JoinKind kind = draw_join_kind(left, right);
+    if (!merges && kind == JoinKind::inner && right.is_parallel() && choices_.chance(30)) {
       put_over(left, exchange_from(left, Routing::broadcast));
       left.spread = Spread::scattered;
     } else {
@@ -183,16 +216,34 @@ class GraphDrawer {
     for (Stream* side : {&left, &right}) {
       if (merges && !side->ordered_by_k) add_sort(*side);
     }
-    const JoinKey key{.nulls_match = choices_.chance(30)};
-    const Join join{semi ? JoinKind::left_semi : JoinKind::inner, {key}, {}, {0, semi ? 1U : 3U}};
+    const JoinKey key{.nulls_match = choices_.chance(40)};
+    const Join join{kind, {key}, {}, {0, outputs_pairs(kind) ? 3U : 1U}};
+    left.sql = join_sql(left, right, kind, key);
     left.node = node_over(merges ? Operation(MergeJoin{join}) : Operation(HashJoin{join}),
                           {std::move(left.node), std::move(right.node)});
     left.ordered_by_k = merges;
-    left.most_rows *= semi ? 1 : right.most_rows;
-    const std::string match = key.nulls_match ? "a.k IS b.k" : "a.k = b.k";
-    left.sql = semi ? fmt::format("(SELECT k, v FROM {} AS a WHERE EXISTS (SELECT 1 FROM {} AS b WHERE {}))", left.sql,
-                                  right.sql, match)
-                    : fmt::format("(SELECT a.k, b.v FROM {} AS a JOIN {} AS b ON {})", left.sql, right.sql, match);
+    left.most_rows *= outputs_pairs(kind) ? std::max<std::size_t>(right.most_rows, 1) : 1;
+  }
+
+  /// Runs a serial stream again for each row, whose `v` its scans read: to its end for a sum, or up to a first match.
+  void add_loop(Stream& outer) {
+    in_loop_ = true;
+    Stream inner = draw_stream(2);
+    in_loop_ = false;
+    LoopJoin loop{{.outputs = {0, 2}}, {{loops_++, 1}}};
+    if (choices_.chance(35)) {
+      loop.kind = JoinKind::left_semi;
+      loop.residual = Expr::call(Function::equal, {Expr::column(0, Type::integer), Expr::column(2, Type::integer)});
+      loop.outputs = {0, 1};
+      outer.sql =
+          fmt::format("(SELECT k, v FROM {} AS outer_row WHERE EXISTS (SELECT 1 FROM {} WHERE k = outer_row.k))",
+                      outer.sql, inner.sql);
+    } else {
+      put_over(inner, StreamAggregate{{.calls = {sum_of_v()}}});
+      inner.node.columns.resize(1);
+      outer.sql = fmt::format("(SELECT k, (SELECT sum(v) FROM {}) AS v FROM {} AS outer_row)", inner.sql, outer.sql);
+    }
+    outer.node = node_over(std::move(loop), {std::move(outer.node), std::move(inner.node)});
   }
 
   void add_concat(Stream& first, Stream second) {
@@ -205,6 +256,9 @@ class GraphDrawer {
   }
 
   props::Choices& choices_;
+  /// The loop joins made so far, each with a parameter of its own.
+  ParameterSlot loops_ = 0;
+  bool in_loop_ = false;
 };
 
 }  // namespace
