@@ -53,3 +53,6 @@ CrashWatch::~CrashWatch() {
 }
 
 }  // namespace reweave::props
+
+/// With a shorter history, ThreadSanitizer silently drops a race whose first access lies far back.
+extern "C" const char* __tsan_default_options() { return "history_size=128"; }  // NOLINT(bugprone-reserved-identifier)

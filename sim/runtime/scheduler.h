@@ -108,7 +108,9 @@ class Scheduler {
     std::uint32_t& ordinal = world_.object_records[object].ordinal;
     if (ordinal == ObjectRecord::unused) [[unlikely]]
       ordinal = ++ordinals_;
-    world_.schedule.steps.push_back({world_.current, op, ordinal, 0});
+    // Named, since g++ does not inline the overload for a temporary.
+    const Step step{world_.current, op, ordinal, 0};
+    world_.schedule.steps.push_back(step);
     if (step_count_ < World::max_captions) [[likely]]
       world_.sites[step_count_] = site;
     ++step_count_;
