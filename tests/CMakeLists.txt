@@ -52,3 +52,7 @@ reweave_tests(view FOLDERS cli/view engine/showplan LINK reweave::view reweave::
 include(install/tests.cmake)
 
 add_test(NAME Mutants.AllApply COMMAND ${PROJECT_SOURCE_DIR}/dev mutants --check)
+
+if(REWEAVE_SANITIZE)
+  set_source_files_properties(engine/operators/support/heap_meter.cpp PROPERTIES COMPILE_DEFINITIONS REWEAVE_SANITIZED)
+endif()

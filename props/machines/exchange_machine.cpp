@@ -142,9 +142,13 @@ class ExchangeRig {
   void consume(std::uint32_t consumer) {
     const ExchangeScript::Reader& reader = script_.consumers[consumer];
     const auto read = [&](std::optional<std::uint32_t> from) {
-      const bool got_packet = channel_.receive(consumer, from).has_value();
-      got_packet ? void(++received_[consumer]) : model_.expect_end_of_stream(consumer, from);
-      return got_packet;
+      if (channel_.receive(consumer, from)) {
+        ++received_[consumer];
+        return true;
+      }
+      const auto lock = monitor_.lock();
+      model_.expect_end_of_stream(consumer, from);
+      return false;
     };
     for (const std::optional<std::uint32_t> from : reader.reads) read(from);
     while (!reader.closes_early && read(std::nullopt)) {

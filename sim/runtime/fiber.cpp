@@ -8,6 +8,7 @@
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <cerrno>
 #include <cstdlib>
+#include <thread>
 
 namespace reweave::sim {
 namespace {
@@ -29,6 +30,8 @@ FiberPool::FiberPool(void (*work)(void*), void* argument)
       errno_(&errno),
       work_(work),
       argument_(argument) {
+  // Until a process has had a second thread, libstdc++ counts references without atomics, which would seem to race.
+  if (has_tsan()) std::thread([] {}).join();
   host_.pool_ = this;
   if (!has_tsan()) return;
   host_.tsan_fiber_ = __tsan_get_current_fiber();

@@ -95,7 +95,9 @@ class Spilling : public testing::TestWithParam<Workload> {
 
 TEST_P(Spilling, StaysWithinTwiceTheShareOnTenTimesAsMuch) {
   Rig rig(256, share);
-  EXPECT_LE(peak_heap_of([&] { run(rig, 10 * share / wide_row_bytes); }), 2 * share);
+  const std::int64_t peak = peak_heap_of([&] { run(rig, 10 * share / wide_row_bytes); });
+  EXPECT_GT(peak, 0);
+  EXPECT_LE(peak, 2 * share);
   EXPECT_EQ(rig.most_open_files(), 1U);
 }
 

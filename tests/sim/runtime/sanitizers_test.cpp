@@ -4,10 +4,19 @@
 
 #include <cstdlib>
 
+#include <memory>
 #include "tests/sim/support.h"
 
 namespace reweave::sim::test {
 namespace {
+
+TEST(Sanitizers, CopiesOfASharedPointerDoNotRace) {
+  const Body copy = [] {
+    const auto shared = std::make_shared<int>(1);
+    on_threads(2, [&](int) { require(*std::shared_ptr<int>(shared) == 1, "a copy points at the same"); });
+  };
+  EXPECT_FALSE(run_once(copy, 1).failure);
+}
 
 TEST(Sanitizers, AnAbandonedRunIsNoLeakAndPoisonsNoLaterRun) {
   const Body stuck = [] {

@@ -11,14 +11,33 @@ namespace {
 std::int64_t heap_in_use = 0;
 std::int64_t heap_peak = 0;
 
+void count_heap(std::int64_t change) {
+  heap_in_use += change;
+  heap_peak = std::max(heap_peak, heap_in_use);
+}
+
 }  // namespace
 
-// Sanitizers bring their own of every form, so each form that these may be paired with is replaced.
+// A sanitizer has an allocator of its own, which ThreadSanitizer lets nobody replace.
+#ifdef REWEAVE_SANITIZED
+
+#include <sanitizer/allocator_interface.h>
+
+extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/,
+                                        std::size_t size) {  // NOLINT(bugprone-reserved-identifier)
+  count_heap(static_cast<std::int64_t>(size));
+}
+
+extern "C" void __sanitizer_free_hook(const volatile void* memory) {  // NOLINT(bugprone-reserved-identifier)
+  if (__sanitizer_get_ownership(memory) != 0)
+    count_heap(-static_cast<std::int64_t>(__sanitizer_get_allocated_size(memory)));
+}
+
+#else
 
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   void* memory = std::malloc(size);
-  heap_in_use += static_cast<std::int64_t>(malloc_usable_size(memory));
-  heap_peak = std::max(heap_peak, heap_in_use);
+  count_heap(static_cast<std::int64_t>(malloc_usable_size(memory)));
   return memory;
 }
 
@@ -29,11 +48,13 @@ void* operator new(std::size_t size) {
 }
 
 void operator delete(void* memory) noexcept {
-  heap_in_use -= static_cast<std::int64_t>(malloc_usable_size(memory));
+  count_heap(-static_cast<std::int64_t>(malloc_usable_size(memory)));
   std::free(memory);
 }
 
 void operator delete(void* memory, std::size_t /*size*/) noexcept { operator delete(memory); }
+
+#endif
 
 namespace reweave::engine::test {
 
