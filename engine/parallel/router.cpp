@@ -19,11 +19,28 @@ template <typename ConsumerOf>
 void Router::deal(std::uint32_t rows, ConsumerOf consumer_of) {
   stride_ = rows;
   if (rows_.size() < std::size_t{rows} * consumers_) rows_.resize(std::size_t{rows} * consumers_);
-  std::fill_n(counts_.begin(), consumers_, 0);
+  destinations_.resize(rows);
+  std::uint8_t* const destinations = destinations_.data();
+  for (std::uint32_t row = 0; row < rows; ++row) destinations[row] = static_cast<std::uint8_t>(consumer_of(row));
+
+  // Among few consumers each row would wait for the last one's count to be stored, so a pass for each is quicker.
+  constexpr std::uint32_t few_consumers = 4;
   std::uint32_t* const dealt = rows_.data();
-  for (std::uint32_t row = 0; row < rows; ++row) {
-    const std::uint32_t consumer = consumer_of(row);
-    dealt[std::size_t{consumer} * rows + counts_[consumer]++] = row;
+  if (consumers_ > few_consumers) {
+    std::fill_n(counts_.begin(), consumers_, 0);
+    for (std::uint32_t row = 0; row < rows; ++row)
+      dealt[std::size_t{destinations[row]} * rows + counts_[destinations[row]]++] = row;
+    return;
+  }
+  for (std::uint32_t consumer = 0; consumer < consumers_; ++consumer) {
+    std::uint32_t* const own = dealt + std::size_t{consumer} * rows;
+    std::size_t count = 0;
+#pragma GCC unroll 4
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      own[count] = row;
+      count += destinations[row] == consumer ? 1 : 0;
+    }
+    counts_[consumer] = static_cast<std::uint32_t>(count);
   }
 }
 

@@ -32,6 +32,7 @@ class Router {
   std::uint32_t consumers_;
   std::uint32_t next_in_turn_;
   std::vector<std::uint64_t> hashes_;
+  std::vector<std::uint8_t> destinations_;
   /// A stretch of `stride_` entries for each consumer.
   std::vector<std::uint32_t> rows_;
   std::uint32_t stride_ = 0;

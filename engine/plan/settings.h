@@ -15,7 +15,7 @@ struct Settings {
 
   std::uint32_t page_rows = 2048;
   std::uint32_t batch_rows = 2048;
-  std::uint32_t packet_rows = 2048;
+  std::uint32_t packet_rows = 8192;
   /// The most pages in one grant of the page supplier.
   std::uint32_t grant_pages = 16;
   /// The packets that may wait between one producer and one consumer. A merging exchange allows `merging_packets`.
