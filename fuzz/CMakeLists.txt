@@ -21,6 +21,13 @@ else()
   endforeach()
 endif()
 
+if(REWEAVE_FUZZ_BUILD STREQUAL "coverage")
+  foreach(library IN ITEMS operators execution planner)
+    target_compile_options(reweave_${library} PRIVATE -fprofile-instr-generate -fcoverage-mapping)
+    target_link_options(reweave_${library} INTERFACE $<BUILD_INTERFACE:-fprofile-instr-generate>)
+  endforeach()
+endif()
+
 add_custom_target(fuzzers ALL COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/corpus
                                   ${REWEAVE_FUZZ_FOLDER}/corpus)
 foreach(name IN ITEMS plans graphs sql traces)

@@ -18,7 +18,9 @@ std::uintmax_t Finding::size() const {
 }
 
 Finding Findings::describe(const props::Failure& failure, const Program& program) const {
-  const std::string id = fmt::format("{}-{:.8}", name_of(failure.kind), props::checksum_of_text(failure.signature));
+  // One broken invariant may or may not show in the rows. Its signature starts with its own kind either way.
+  const std::string_view cause = std::string_view(failure.signature).substr(0, failure.signature.find(':'));
+  const std::string id = fmt::format("{}-{:.8}", cause, props::checksum_of_text(failure.signature));
   return {id,
           std::string(name_of(failure.kind)),
           failure.signature,
@@ -37,7 +39,8 @@ void Findings::add(const Finding& finding, std::string_view input) const {
 }
 
 void Findings::offer_trace(const Finding& finding, const props::Trace& trace) const {
-  if (finding.is_shrunk()) return;
+  const std::filesystem::path description = finding.folder / "finding.json";
+  if (finding.is_shrunk() || (exists(description) && read_json_file<Finding>(description).kind != finding.kind)) return;
   const std::string text = to_json_text(trace);
   if (text.size() < finding.size()) write(finding.trace_path(), text);
 }

@@ -14,7 +14,7 @@ namespace reweave::fuzz {
 
 /// The failures of a campaign that seem to have one cause, as the folder that holds the smallest of them.
 struct Finding {
-  /// The kind and a hash of the signature, such as `deadlock-3f2a9c01`. It is the same on every machine.
+  /// The kind of its cause and a hash of the signature, such as `deadlock-3f2a9c01`. It is the same on every machine.
   std::string id;
   std::string kind;
   std::string signature;
@@ -48,7 +48,7 @@ class Findings {
   /// Stores the finding and its input, unless its cause is known.
   void add(const Finding& finding, std::string_view input) const;
 
-  /// Stores the trace, unless the finding has a smaller or a shrunk one.
+  /// Stores the trace, unless the finding has a smaller or a shrunk one, or one of another kind.
   void offer_trace(const Finding& finding, const props::Trace& trace) const;
 
   void set_shrunk_trace(const Finding& finding, const props::Trace& trace) const;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <utility>
+#include "engine/data/error.h"
 #include "engine/operators/scan/scan_filter.h"
 #include "engine/operators/scan/seek.h"
 
@@ -100,8 +101,10 @@ class ScanOperator final : public Operator {
     if (!scan_.parallel || wanted_.empty()) return false;
     const PageRange all{wanted_.first / page_rows_, (wanted_.end - 1) / page_rows_ + 1};
     const std::optional<PageRange> grant = context_.next_grant(node_.id, all);
-    if (grant) unread_ = {start_of(grant->first), start_of(grant->end)};
-    return grant.has_value();
+    if (!grant) return false;
+    unread_ = {start_of(grant->first), start_of(grant->end)};
+    ensure(unread_.first >= page_end_, "a worker's grants ascend");
+    return true;
   }
 
   /// Finds the candidates in up to a batch of rows from one page, or skips that page.

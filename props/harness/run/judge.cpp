@@ -32,8 +32,9 @@ Failure failure_of_rows(Mismatch rows, const Evidence& evidence) {
 
 Judgement judge_error(const Evidence& evidence) {
   const engine::Error& error = *evidence.error;
+  // A broken invariant is the likelier cause of a failed assertion, and the less likely of a deadlock.
+  if (evidence.violation != nullptr && error.kind() != ErrorKind::deadlock) return *evidence.violation;
   if (is_always_a_failure(error)) return failure_of(error, evidence.waits);
-  if (evidence.violation != nullptr) return *evidence.violation;
   if (evidence.fault && error_of(*evidence.fault) == error.kind()) return Passed{};
   // Whether a row that overflows is reached at all depends on the plan. The other two are limits, not bugs.
   const ErrorKind kind = error.kind();

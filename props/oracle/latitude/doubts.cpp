@@ -296,9 +296,10 @@ std::vector<Doubt> list_doubts(const Select& select) {
   }
   if (is_cut) doubts.back().witness = [&select](const Bindings& bindings) { return split_ties(select, bindings); };
 
-  if (select.use == Select::Use::exists && select.cores[0].distinct && !select.offset.empty()) {
+  const bool gives_one_value = select.use == Select::Use::exists || select.use == Select::Use::scalar;
+  if (gives_one_value && select.cores[0].distinct && !select.offset.empty()) {
     doubts.push_back(
-        {{"SQLite ignores the DISTINCT of an EXISTS, even before an OFFSET", std::string(text_of(select.body))},
+        {{"SQLite miscounts the OFFSET of such a subquery with DISTINCT", std::string(text_of(select.body))},
          [](const Bindings&) { return std::string("SELECT 1"); }});
   }
 
