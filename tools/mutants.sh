@@ -56,13 +56,17 @@ plant() {
 }
 
 # hunt FOLDER [OPTION...]: prints "found, median CPU seconds, median schedules, kind" over the seeds.
+# It stops once most have missed, which settles the median.
 hunt() {
-  local seed
+  local seed status misses=0
   rm -rf "$1"
-  for ((seed = 1; seed <= seeds; ++seed)); do
+  for ((seed = 1; seed <= seeds && 2 * misses <= seeds; ++seed)); do
+    status=0
     "$root/build/fast/bin/reweave" fuzz --programs "$scratch/source/build/libexec/reweave" --out "$1/$seed" --seed "$seed" \
       --cpu-time "$time" --jobs 1 --empty-corpus --stop-at-finding --json "${builds[@]/#/--build=}" "${@:2}" 2>"$scratch/hunt.log" ||
-      (($? == 1)) || { cat "$scratch/hunt.log" >&2 && exit 1; }
+      status=$?
+    ((status <= 1)) || { cat "$scratch/hunt.log" >&2 && exit 1; }
+    ((status == 1)) || misses=$((misses + 1))
   done | jq --slurp --raw-output '
     def median(field): map(field) | sort | .[length / 2 | floor];
     (map(select(.findings != [])) | length) as $found
