@@ -28,9 +28,8 @@ extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/,
   count_heap(static_cast<std::int64_t>(size));
 }
 
-extern "C" void __sanitizer_free_hook(const volatile void* memory) {  // NOLINT(bugprone-reserved-identifier)
-  if (__sanitizer_get_ownership(memory) != 0)
-    count_heap(-static_cast<std::int64_t>(__sanitizer_get_allocated_size(memory)));
+extern "C" void __sanitizer_free_hook(const volatile void* ptr) {  // NOLINT(bugprone-reserved-identifier)
+  if (__sanitizer_get_ownership(ptr) != 0) count_heap(-static_cast<std::int64_t>(__sanitizer_get_allocated_size(ptr)));
 }
 
 #else
