@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# ./dev bench [sim [PART] | harness [PART] | planner | engine [SUITE...] [OPTION...]]: with no argument, all.
+# ./dev bench [sim [PART] | harness [PART] | commands | planner | engine [SUITE...] [OPTION...]]: with no argument, all.
 set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
@@ -13,6 +13,13 @@ bench_sim() {
 bench_harness() {
   build fast harness_bench
   "$programs/harness_bench" "$@"
+}
+
+bench_commands() {
+  need jq sqlite3
+  build fast reweave
+  "$root/tools/fuzzers.sh" fast
+  "$root/bench/commands.sh" "$programs/reweave" "$root/build/bench-commands"
 }
 
 bench_planner() {
@@ -31,11 +38,11 @@ bench_engine() {
 
 case ${1-} in
   '')
-    for part in sim harness planner engine; do "bench_$part"; done
+    for part in sim harness commands planner engine; do "bench_$part"; done
     ;;
-  sim | harness | planner | engine) "bench_$1" "${@:2}" ;;
+  sim | harness | commands | planner | engine) "bench_$1" "${@:2}" ;;
   *)
-    echo "usage: ./dev bench [sim [PART] | harness [PART] | planner | engine [SUITE...] [OPTION...]]" >&2
+    echo "usage: ./dev bench [sim [PART] | harness [PART] | commands | planner | engine [SUITE...] [OPTION...]]" >&2
     exit 2
     ;;
 esac

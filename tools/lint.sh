@@ -55,7 +55,7 @@ check_python() {
 need clang-format-19 clang-tidy-19 jq shellcheck
 cd "$root"
 cpp_sources "$@" | xargs -0 clang-format-19 --dry-run --Werror
-(($# > 0)) || shellcheck --source-path=tools --external-sources dev .ci/run tools/*.sh
+(($# > 0)) || shellcheck --source-path=tools --external-sources dev .ci/run tools/*.sh bench/*.sh
 (($# > 0)) || check_scripts --diagnostic-level=warn
 build asan props/known_probes.cpp # The one source that the build writes.
 mkdir -p "$passed"

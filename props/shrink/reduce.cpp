@@ -42,13 +42,45 @@ void shorten_values(Table& table) {
   }
 }
 
+std::string_view name_in(std::string_view assignment) { return assignment.substr(0, assignment.find('=')); }
+
+/// 0 if the value is not a count.
+std::uint32_t count_in(std::string_view assignment) {
+  std::uint32_t value = 0;
+  const std::size_t start = std::min(name_in(assignment).size() + 1, assignment.size());
+  std::from_chars(assignment.begin() + start, assignment.end(), value);
+  return value;
+}
+
+enum class Sampling { first_rows, even_steps };
+
+template <class Element>
+void keep_sample(std::vector<Element>& list, std::size_t factor, Sampling sampling) {
+  const std::size_t kept = (list.size() + factor - 1) / factor;
+  for (std::size_t i = 1; i < kept && sampling == Sampling::even_steps; ++i) list[i] = std::move(list[i * factor]);
+  list.resize(kept);
+}
+
+/// Keeps a part of every table, and of every setting that counts rows, which leaves as many pages and packets
+/// and the same plans to choose from.
+void scale_down(Case& whole, std::uint32_t factor, Sampling sampling) {
+  for (Table& table : whole.database.tables) {
+    keep_sample(table.rows, factor, sampling);
+    keep_sample(table.rowids, factor, sampling);
+  }
+  for (std::string& assignment : whole.settings) {
+    const std::uint32_t size = count_in(assignment);
+    if (size == 0 || !name_in(assignment).ends_with("_rows")) continue;
+    assignment = std::string(name_in(assignment)) + '=' + std::to_string(std::max(size / factor, 1U));
+  }
+}
+
 /// Smaller values for a setting. Small sizes are simpler, and let fewer rows do the same.
 std::vector<std::string> smaller_assignments(std::string_view assignment) {
-  const std::string_view name = assignment.substr(0, assignment.find('='));
+  const std::string_view name = name_in(assignment);
   const bool is_size = name == "dop" || name == "grant_pages" || name.ends_with("_packets") ||
                        (name.ends_with("_rows") && name != "broadcast_rows");
-  std::uint32_t value = 0;
-  if (is_size && name != assignment) std::from_chars(assignment.begin() + name.size() + 1, assignment.end(), value);
+  const std::uint32_t value = is_size ? count_in(assignment) : 0;
   std::vector<std::string> smaller;
   for (const std::uint32_t less : std::set<std::uint32_t>{1, 2, 3, value / 2, value <= 64 ? value - 1 : 1}) {
     if (less > 0 && less < value) smaller.push_back(std::string(name) + '=' + std::to_string(less));
@@ -61,6 +93,7 @@ class Reduction {
   Reduction(Candidate failing, const Reducer& reducer) : best_(std::move(failing)), reducer_(reducer) {}
 
   Candidate run() && {
+    cut_scale();
     for (bool progressed = true; progressed && reducer_.proceed();) {
       const Candidate before = best_;
       // Fewer rows make every later attempt cheaper, but single rows are best cut once the rest is simple.
@@ -104,6 +137,19 @@ class Reduction {
         } else {
           begin += count;
         }
+      }
+    }
+  }
+
+  /// A failure that needs full packets is lost if only the rows are cut, and each attempt at a large case is slow.
+  void cut_scale() {
+    constexpr std::size_t few_rows = 500;
+    for (const std::uint32_t factor : {64U, 8U, 2U}) {
+      const auto scales = [&](Sampling sampling) {
+        return count_rows(best_.spelled_out.database) > few_rows &&
+               attempt([&](Candidate& cut) { scale_down(cut.spelled_out, factor, sampling); });
+      };
+      while (scales(Sampling::first_rows) || scales(Sampling::even_steps)) {
       }
     }
   }

@@ -38,6 +38,16 @@ Database numbers() {
   )"));
 }
 
+TEST(Reduce, ScalesRowsAndPacketsDownTogether) {
+  Case large{{{{"t", {{"a", "INT"}}}}}, "SELECT a FROM t", {"packet_rows=1024"}};
+  large.database.tables[0].rows.assign(4096, {std::int64_t{1}});
+  const Reducer has_four_packets{[](const Candidate& cut) {
+    const std::string& setting = cut.spelled_out.settings[0];
+    return count_rows(cut.spelled_out.database) == 4 * std::stoul(setting.substr(setting.find('=') + 1));
+  }};
+  EXPECT_EQ(count_rows(reduce({large}, has_four_packets).spelled_out.database), 64U);
+}
+
 TEST(Reduce, ReachesTheExactMinimum) {
   const Case large{
       numbers(),
