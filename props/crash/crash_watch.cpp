@@ -56,12 +56,11 @@ CrashWatch::~CrashWatch() {
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 
-/// A report then ends in a signal, which a watch sees.
+/// A report, of undefined behaviour too, then ends in a signal, which a watch sees.
 extern "C" const char* __asan_default_options() { return "abort_on_error=1"; }
-extern "C" const char* __ubsan_default_options() { return "abort_on_error=1"; }
 
 /// With a shorter history, ThreadSanitizer silently drops a race whose first access lies far back. The status is that
 /// of any other failure found.
-extern "C" const char* __tsan_default_options() { return "history_size=128:exitcode=1:abort_on_error=0"; }
+extern "C" const char* __tsan_default_options() { return "history_size=128:exitcode=1"; }
 
 // NOLINTEND(bugprone-reserved-identifier)
