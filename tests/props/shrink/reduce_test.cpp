@@ -43,7 +43,9 @@ TEST(Reduce, ScalesRowsAndPacketsDownTogether) {
   large.database.tables[0].rows.assign(4096, {std::int64_t{1}});
   const Reducer has_four_packets{[](const Candidate& cut) {
     const std::string& setting = cut.spelled_out.settings[0];
-    return count_rows(cut.spelled_out.database) == 4 * std::stoul(setting.substr(setting.find('=') + 1));
+    const Database& database = cut.spelled_out.database;
+    return !database.tables.empty() && !database.tables[0].columns.empty() &&
+           count_rows(database) == 4 * std::stoul(setting.substr(setting.find('=') + 1));
   }};
   EXPECT_EQ(count_rows(reduce({large}, has_four_packets).spelled_out.database), 64U);
 }
