@@ -108,9 +108,7 @@ class Scheduler {
     std::uint32_t& ordinal = world_.object_records[object].ordinal;
     if (ordinal == ObjectRecord::unused) [[unlikely]]
       ordinal = ++ordinals_;
-    // Named, since g++ does not inline the overload for a temporary.
-    const Step step{world_.current, op, ordinal, 0};
-    world_.schedule.steps.push_back(step);
+    world_.schedule.steps.push_back({world_.current, op, ordinal, 0});
     if (step_count_ < World::max_captions) [[likely]]
       world_.sites[step_count_] = site;
     ++step_count_;
