@@ -5,11 +5,19 @@
 #include <charconv>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "cli/frame/terminal.h"
 
 namespace reweave::cli {
 namespace {
+
+bool is_task_name(const std::string& name) {
+  engine::TaskId task = engine::thread_zero;
+  std::string word;
+  if (name.starts_with("branch")) std::istringstream(name) >> word >> task.branch >> word >> task.worker;
+  return name == to_string(task);
+}
 
 sim::Machine machine_of(const SchedulerOptions& options) {
   sim::Machine machine{.cores = *options.cores};
@@ -17,12 +25,13 @@ sim::Machine machine_of(const SchedulerOptions& options) {
     const std::size_t equals = given.find('=');
     const char* const end = given.data() + given.size();
     double speed = 0;
-    if (equals == std::string::npos || std::from_chars(given.data() + equals + 1, end, speed).ptr != end ||
-        speed <= 0) {
+    const std::string task = given.substr(0, equals);
+    if (equals == std::string::npos || !is_task_name(task) ||
+        std::from_chars(given.data() + equals + 1, end, speed).ptr != end || speed <= 0) {
       throw std::invalid_argument(
           fmt::format("--speed takes a task and a factor, as 'branch 1 worker 0=0.25', not '{}'", given));
     }
-    machine.speeds[given.substr(0, equals)] = speed;
+    machine.speeds[task] = speed;
   }
   return machine;
 }

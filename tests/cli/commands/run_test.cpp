@@ -149,6 +149,13 @@ TEST_F(RunCommand, ExplainPointsOutSkew) {
               HasSubstr("worker 0 has 3,000 of 3,000 rows"));
 }
 
+TEST_F(RunCommand, RefusesASpeedForWhatIsNoTask) {
+  for (const std::string task : {"thread zero", "branch 1 worker 0"})
+    EXPECT_EQ(reweave("run", "--cores 2 --speed '" + task + "=0.5' 'SELECT 1'").status, 0);
+  for (const std::string typo : {"worker 0", "branch 1 wroker 0", "branch 1"})
+    EXPECT_THAT(reweave("run", "--cores 2 --speed '" + typo + "=0.5' 'SELECT 1'").err, HasSubstr("--speed takes"));
+}
+
 TEST_F(RunCommand, RunsASavedPlanAndRefusesABadEdit) {
   reweave("explain", std::string("--format plan >plan.json ") + grouped);
   EXPECT_EQ(reweave("run", "--plan plan.json").out, reweave("run", grouped).out);
