@@ -10,6 +10,7 @@
 #include "props/harness/rows.h"
 #include "props/harness/run/fault_injector.h"
 #include "props/harness/run/judge.h"
+#include "props/harness/run/rival_query.h"
 
 namespace reweave::props {
 namespace {
@@ -66,17 +67,12 @@ class Trial::State final : engine::Observer {
     error_.reset();
     invariants_.start_run();
     injector_.start_run(fault);
-    engine::Execution execution(planned_.prepared, {.pool = pool, .environment = &injector_, .observer = this});
-    sync::thread canceller;
-    if (fault && fault->kind == FaultKind::cancel) {
-      canceller = sync::thread(sync::Name("canceller"), [&] {
-        if (injector_.await_cancel()) execution.cancel();
-      });
-    }
-    read_result(execution);
-    open_files_ = injector_.open_files();
-    injector_.end_run();
-    if (canceller.joinable()) canceller.join();
+    if (planned_.prepared.reserved_threads() == 0 || !injector_.meets_rival()) return run_query(pool);
+    std::optional<engine::WorkerPool> simulated_pool;
+    if (!on_threads_) pool = &simulated_pool.emplace(1);
+    RivalQuery rival(*pool);
+    if (fault->kind == FaultKind::busy_pool) rival.leave_soon();
+    run_query(pool);
   }
 
   Judgement judge_last_run(const sim::Outcome& outcome) {
@@ -124,6 +120,22 @@ class Trial::State final : engine::Observer {
   }
 
  private:
+  void run_query(engine::WorkerPool* pool) {
+    engine::Execution execution(planned_.prepared, {.pool = pool, .environment = &injector_, .observer = this});
+    sync::thread canceller;
+    if (injector_.needs_canceller()) {
+      canceller = sync::thread(sync::Name("canceller"), [&] {
+        if (!injector_.await_cancel()) return;
+        execution.cancel();
+        invariants_.on_cancel();
+      });
+    }
+    read_result(execution);
+    open_files_ = injector_.open_files();
+    injector_.end_run();
+    if (canceller.joinable()) canceller.join();
+  }
+
   void read_result(engine::Execution& execution) {
     try {
       while (true) {

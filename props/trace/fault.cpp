@@ -6,6 +6,7 @@ namespace reweave::props {
 
 std::string describe(const Fault& fault) {
   const std::string_view kind = name_of(fault.kind);
+  if (strikes_on_arrival(fault.kind)) return std::string(kind);
   if (const auto* from = std::get_if<FromStep>(&fault.when)) return fmt::format("{} from step {}", kind, from->step);
   const auto& at = std::get<AtChance>(fault.when);
   switch (fault.kind) {

@@ -19,12 +19,20 @@ enum class FaultKind {
   failed_spill,    ///< One creation, write or read of a spill file fails.
   full_spill,      ///< A write to a spill file fails, and so do all later ones.
   refused_memory,  ///< An operator may not grow.
+  busy_pool,       ///< Another query holds the pool's threads for a while, and then this one gets them. It is no error.
+  queued_cancel,   ///< Another query holds them for good, and another thread cancels this one.
 };
 
-inline constexpr std::array<std::string_view, 7> fault_kind_names{
-    "cancel", "early_close", "slow_read", "failed_read", "failed_spill", "full_spill", "refused_memory"};
+inline constexpr std::array<std::string_view, 9> fault_kind_names{"cancel",         "early_close",  "slow_read",
+                                                                  "failed_read",    "failed_spill", "full_spill",
+                                                                  "refused_memory", "busy_pool",    "queued_cancel"};
 
 constexpr std::string_view name_of(FaultKind kind) { return fault_kind_names[static_cast<std::size_t>(kind)]; }
+
+/// Such a fault has one chance, as a parallel query arrives, and takes it whatever step it was given.
+constexpr bool strikes_on_arrival(FaultKind kind) {
+  return kind == FaultKind::busy_pool || kind == FaultKind::queued_cancel;
+}
 
 /// At the first chance from this step on. OS threads have no steps, and count the engine's events instead.
 struct FromStep {

@@ -85,10 +85,16 @@ std::string phrase_at_exchange(const engine::Event& event, const engine::Exchang
 }
 
 std::optional<std::string> phrase_of_other(const sim::Event& event) {
-  static constexpr std::array fault_phrases{
-      "cancels the query",    "closes the query early",         "finds its reads slow from now on",
-      "fails to read a page", "meets an error in a spill file", "finds the disk full",
-      "is refused memory"};
+  static constexpr std::array fault_phrases{"cancels the query",
+                                            "closes the query early",
+                                            "finds its reads slow from now on",
+                                            "fails to read a page",
+                                            "meets an error in a spill file",
+                                            "finds the disk full",
+                                            "is refused memory",
+                                            "finds the pool busy",
+                                            "finds the pool busy until the query is cancelled"};
+  static_assert(fault_phrases.size() == fault_kind_names.size());
   if (event.kind == sim::Event::Kind::choice && event.values[0] != 0) {
     return fmt::format("is dealt {} of 0-{} for \"{}\"", event.values[0],
                        static_cast<std::uint32_t>(event.values[1]) - 1, event.label);

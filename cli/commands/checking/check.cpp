@@ -45,7 +45,8 @@ class FaultOptions {
     props::FixedFaults fixed;
     if (cancel_at_) fixed.faults.push_back({FaultKind::cancel, props::FromStep{*cancel_at_}});
     if (!fail_at_) return fixed;
-    for (const FaultKind kind : kinds_or([](FaultKind any) { return any >= FaultKind::failed_read; })) {
+    for (const FaultKind kind :
+         kinds_or([](FaultKind any) { return any >= FaultKind::failed_read && !strikes_on_arrival(any); })) {
       fixed.faults.push_back({kind, props::FromStep{*fail_at_}});
     }
     return fixed;

@@ -81,6 +81,8 @@ class Checker : public engine::Observer {
   explicit Checker(Audit& audit) : audit_(audit), plan_(audit.plan) {}
 
   virtual void start_run() {}
+  /// A call of `cancel` has returned, on a thread that is no task.
+  virtual void on_cancel() {}
   /// No task runs any more.
   virtual void finish_run(Ending /*ending*/) {}
 

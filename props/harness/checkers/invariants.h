@@ -43,6 +43,8 @@ class CheckerSet {
     (std::get<Checkers>(checkers_).on_memory(task, node, bytes), ...);
   }
 
+  void on_cancel() { (std::get<Checkers>(checkers_).on_cancel(), ...); }
+
   /// The run's first violation, or null.
   const Failure* finish_run(Ending ending, std::int32_t open_files = 0) {
     (std::get<Checkers>(checkers_).finish_run(ending), ...);
@@ -66,6 +68,6 @@ class CheckerSet {
 
 /// Causes come before their effects, since the first violation is the one reported.
 using Invariants = CheckerSet<ThreadChecker, GrantChecker, BufferChecker, ConservationChecker, OrderChecker,
-                              PartitionChecker, MemoryChecker>;
+                              PartitionChecker, MemoryChecker, StopChecker>;
 
 }  // namespace reweave::props

@@ -98,4 +98,23 @@ void ThreadChecker::finish_run(Ending ending) {
   }
 }
 
+void StopChecker::start_run() {
+  for (std::atomic<bool>& told : told_to_stop_) told.store(false, std::memory_order_relaxed);
+  late_rows_.reset();
+}
+
+void StopChecker::on_cancel() {
+  for (engine::BranchId branch = 0; branch < plan_.branches().size(); ++branch) tell_to_stop(branch);
+}
+
+void StopChecker::note_late_rows(engine::TaskId task, const engine::PlanNode& node, std::uint32_t rows) {
+  // The engine looks every 32 batches.
+  constexpr std::uint64_t most_late_batches = 40;
+  std::uint64_t& late = late_rows_.at(plan_.branches()[task.branch].root->id, task);
+  late += rows;
+  if (late <= most_late_batches * plan_.settings().batch_rows) return;
+  audit_.report(FailureKind::left_behind, node.id, "a task went on working after it was told to stop",
+                fmt::format("the operators of {} have output {} rows since", to_string(task), late));
+}
+
 }  // namespace reweave::props

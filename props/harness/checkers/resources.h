@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <vector>
 
+#include "engine/parallel/wait_graph.h"
 #include "props/harness/checkers/checker.h"
 
 // The invariants of memory and threads.
@@ -63,6 +65,32 @@ class ThreadChecker final : public Checker {
   PerThread<Life> lives_{plan_};
   /// By thread.
   std::vector<std::uint8_t> busy_;
+};
+
+/// A task stops computing within some dozens of batches, once its query is cancelled or nobody wants its rows.
+class StopChecker final : public Checker {
+ public:
+  using Checker::Checker;
+
+  void start_run() override;
+  void on_cancel() override;
+  void on_event(engine::TaskId /*task*/, const engine::Event& event) override {
+    const bool awaits_exit =
+        event.kind == engine::EventKind::wait && event.first == static_cast<std::int64_t>(engine::WaitKind::exit);
+    if (awaits_exit) tell_to_stop(plan_.branches().producer_of(plan_.node(event.node)));
+  }
+  void on_batch(engine::TaskId task, const engine::PlanNode& node, const engine::Batch& output) override {
+    if (told_to_stop_[task.branch].load(std::memory_order_relaxed)) note_late_rows(task, node, output.rows);
+  }
+
+ private:
+  void tell_to_stop(engine::BranchId branch) { told_to_stop_[branch].store(true, std::memory_order_relaxed); }
+  void note_late_rows(engine::TaskId task, const engine::PlanNode& node, std::uint32_t rows);
+
+  /// By branch. Relaxed, so that it orders nothing and hides no race.
+  std::vector<std::atomic<bool>> told_to_stop_ = std::vector<std::atomic<bool>>(plan_.branches().size());
+  /// At the root of each branch.
+  PerThread<std::uint64_t> late_rows_{plan_};
 };
 
 }  // namespace reweave::props

@@ -17,6 +17,7 @@ constexpr auto relaxed = std::memory_order_relaxed;
 std::optional<engine::ErrorKind> error_of(FaultKind kind) {
   switch (kind) {
     case FaultKind::cancel:
+    case FaultKind::queued_cancel:
       return engine::ErrorKind::cancelled;
     case FaultKind::failed_read:
     case FaultKind::failed_spill:
@@ -26,6 +27,7 @@ std::optional<engine::ErrorKind> error_of(FaultKind kind) {
       return engine::ErrorKind::out_of_memory;
     case FaultKind::early_close:
     case FaultKind::slow_read:
+    case FaultKind::busy_pool:
       break;
   }
   return std::nullopt;
@@ -79,7 +81,12 @@ void FaultInjector::count_event() {
   changed_.notify_one();
 }
 
+bool FaultInjector::needs_canceller() const {
+  return (fault_ && fault_->kind == FaultKind::cancel) || lingers(FaultKind::queued_cancel, engine::thread_zero);
+}
+
 bool FaultInjector::await_cancel() {
+  if (fault_->kind == FaultKind::queued_cancel) return true;
   if (const auto* from = std::get_if<FromStep>(&fault_->when)) {
     if (sync::is_simulated()) return sim::await_step(from->step) && strike({});
     std::unique_lock lock(mutex_);
@@ -116,6 +123,7 @@ bool FaultInjector::strikes(FaultKind kind, engine::TaskId task) {
   if (!fault_ || fault_->kind != kind) return false;
   const AtChance place{task, chances_[index_of(task)].fetch_add(1, relaxed)};
   if (const auto* at = std::get_if<AtChance>(&fault_->when)) return *at == place && strike(place);
+  if (strikes_on_arrival(kind)) return strike(place);
   const std::uint64_t now = sync::is_simulated() ? sim::current_schedule()->steps.size() : events();
   return now >= std::get<FromStep>(fault_->when).step && strike(place);
 }

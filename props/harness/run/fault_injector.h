@@ -32,9 +32,15 @@ class FaultInjector final : public engine::Environment {
   void count_event();
   std::uint64_t events() const { return events_.load(std::memory_order_relaxed); }
 
+  /// The client of a parallel query asks this first. True if a rival is to hold the pool.
+  bool meets_rival() {
+    return strikes(FaultKind::busy_pool, engine::thread_zero) || strikes(FaultKind::queued_cancel, engine::thread_zero);
+  }
+
   /// The client asks this before each batch.
   bool should_close() { return strikes(FaultKind::early_close, engine::thread_zero); }
 
+  bool needs_canceller() const;
   /// For the thread that cancels: waits for the fault's time. False if the query ended first.
   bool await_cancel();
   /// The client calls this when the query has ended.

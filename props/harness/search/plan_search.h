@@ -13,14 +13,14 @@ namespace reweave::props {
 /// What the searches of one harness share.
 struct Workshop {
   HarnessOptions options;
-  /// Made on first use, and given up if its threads hang.
+  /// Made on first use, and given up if its threads hang. Its capacity is no limit to a query that runs alone.
   std::unique_ptr<engine::WorkerPool> pool;
   /// Hundredths of a run, carried from plan to plan so that a small share of a few schedules is not rounded away.
   std::uint64_t owed_to_threads = 0;
   std::uint64_t owed_repeats = 0;
 
   engine::WorkerPool& threads() {
-    if (!pool) pool = std::make_unique<engine::WorkerPool>(UINT32_MAX);
+    if (!pool) pool = std::make_unique<engine::WorkerPool>(1);
     return *pool;
   }
 };

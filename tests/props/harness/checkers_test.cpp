@@ -155,6 +155,32 @@ TEST_F(Checkers, SeeATaskLeftBehind) {
   EXPECT_THAT(verdict(), HasSubstr("left_behind: a task had not exited"));
 }
 
+class StopCheckers : public Checkers {
+ protected:
+  void scan_batches(int count) {
+    for (int batch = 0; batch < count; ++batch) output(lower, scan_node, {{1, 1}, {1, 1}});
+  }
+
+  void expect_only_some_batches_after(const std::function<void()>& telling) {
+    scan_batches(100);
+    telling();
+    scan_batches(33);
+    EXPECT_EQ(verdict(Ending::abandoned), "");
+    scan_batches(33);
+    EXPECT_THAT(verdict(Ending::abandoned), HasSubstr("left_behind: a task went on working"));
+  }
+};
+
+TEST_F(StopCheckers, SeeATaskThatIgnoresACancel) {
+  expect_only_some_batches_after([&] { invariants.on_cancel(); });
+}
+
+TEST_F(StopCheckers, SeeAProducerThatIgnoresItsLastConsumersClose) {
+  expect_only_some_batches_after([&] {
+    event(upper, {EventKind::wait, repartition_node, static_cast<std::int64_t>(engine::WaitKind::exit), -1});
+  });
+}
+
 TEST_F(Checkers, SeeAThreadOutsideTheReservation) {
   event(lower, {EventKind::start, repartition_node, planned.prepared.reserved_threads()});
   EXPECT_THAT(verdict(), HasSubstr("thread_bound: a task runs outside"));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/data/error.h"
+#include "props/harness/census.h"
 #include "props/harness/features.h"
 #include "props/harness/replay.h"
 #include "props/harness/run/diagnosis.h"
@@ -196,6 +197,37 @@ INSTANTIATE_TEST_SUITE_P(Faults, EachFault,
                          testing::Values(FaultKind::cancel, FaultKind::early_close, FaultKind::slow_read,
                                          FaultKind::failed_read, FaultKind::failed_spill, FaultKind::full_spill,
                                          FaultKind::refused_memory),
+                         [](const auto& test) { return std::string(name_of(test.param)); });
+
+class PoolFault : public testing::TestWithParam<FaultKind> {};
+
+TEST_P(PoolFault, MakesTheQueryQueueAndReplays) {
+  Subject subject(skewed_case());
+  const Planned planned = subject.load_plan(subject.settings(), merging_plan);
+  Trial trial(subject, planned);
+  const auto strategy = sim::make_strategy("portfolio", 1);
+  Census census;
+  for (int schedule = 0; schedule < 50; ++schedule) {
+    const CheckedRun run = trial.simulate(*strategy, Fault{GetParam(), FromStep{8}});
+    ASSERT_TRUE(run.struck);
+    EXPECT_EQ(verdict_of(run.judgement), Verdict::pass);
+    EXPECT_EQ(trial.rows().empty(), GetParam() == FaultKind::queued_cancel);
+    census.add_run(run.outcome);
+    const Trace trace = parse_trace(to_json_text(trial.trace(run)));
+    EXPECT_EQ(digest_of(replay(trace).trace), digest_of(trace));
+    EXPECT_FALSE(trial.follow(trace.schedule, trace.fault).outcome.divergence);
+  }
+  EXPECT_TRUE(census.probes.contains("pool: query waits for its reservation"));
+}
+
+TEST_P(PoolFault, StrikesOnOsThreadsToo) {
+  const Report report = check_case(
+      skewed_case(), {.threads_percent = 100, .faults = FixedFaults{{{GetParam(), FromStep{}}}}, .plan = merging_plan});
+  EXPECT_EQ(told(report), "pass");
+  EXPECT_EQ(report.tally.faults, report.tally.schedules);
+}
+
+INSTANTIATE_TEST_SUITE_P(Faults, PoolFault, testing::Values(FaultKind::busy_pool, FaultKind::queued_cancel),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
 std::string judged(const Evidence& evidence) {
