@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+
 #include "engine/plan/columns.h"
 #include "engine/plan/join_kind.h"
 #include "engine/plan/plan_json.h"
 #include "engine/planner/finish.h"
 #include "engine/storage/memory_catalog.h"
+#include "fuzz/targets/graph_join.h"
 
 namespace reweave::fuzz {
 namespace {
@@ -58,6 +61,7 @@ class GraphDrawer {
 
   ExchangeGraph draw() {
     props::Case drawn{.settings = choices_.spanned(props::SpanKind::settings, [&] { return draw_settings(); })};
+    draw_step_weights();
     Stream stream = draw_stream(4);
     move_to(stream, Spread::serial);
     drawn.sql = fmt::format("SELECT k, v FROM {}{}", stream.sql, stream.ordered_by_k ? " ORDER BY k" : "");
@@ -76,12 +80,29 @@ class GraphDrawer {
   }
 
  private:
+  enum Step : std::size_t { scan, exchange, sort, aggregate, top, join, concat, loop };
+
+  /// With some kinds of step left out of a graph, the others meet more often.
+  void draw_step_weights() {
+    for (std::size_t step = exchange; step < weights_.size(); ++step) {
+      if (choices_.chance(step == exchange || step == join ? 15 : 40)) weights_.at(step) = 0;
+    }
+  }
+
+  Step draw_step() {
+    const auto outside_loops = [&](Step step) { return in_loop_ ? 0 : weights_.at(step); };
+    return static_cast<Step>(
+        choices_.weighted({weights_[scan], outside_loops(exchange), weights_[sort], weights_[aggregate], weights_[top],
+                           weights_[join], weights_[concat], outside_loops(loop)}));
+  }
+
   std::vector<std::string> draw_settings() {
-    std::vector<std::string> settings{fmt::format("dop={}", choices_.pick({2, 3, 2, 4, 3, 1, 6, 13}))};
+    const int dop = choices_.chance(3) ? choices_.pick({17, 34, 64}) : choices_.pick({2, 3, 2, 4, 3, 2, 4, 1, 6, 13});
+    std::vector<std::string> settings{fmt::format("dop={}", dop)};
     for (const char* size : {"page_rows", "batch_rows", "packet_rows", "grant_pages", "exchange_packets"}) {
       settings.push_back(fmt::format("{}={}", size, choices_.pick({1, 1, 2, 3, 5})));
     }
-    if (choices_.chance(25)) settings.push_back(fmt::format("memory_limit={}", choices_.pick({1, 2'000, 20'000})));
+    if (choices_.chance(30)) settings.push_back(fmt::format("memory_limit={}", choices_.pick({1, 2'000, 20'000})));
     return settings;
   }
 
@@ -100,9 +121,7 @@ class GraphDrawer {
 
   Stream draw_stream(int depth) {
     return choices_.spanned(props::SpanKind::source, [&] {
-      enum Step : std::size_t { scan, exchange, sort, aggregate, top, join, concat, loop };
-      const std::size_t step =
-          depth == 0 ? scan : choices_.weighted({2, in_loop_ ? 0U : 6U, 1, 2, 2, 4, 1, in_loop_ ? 0U : 1U});
+      const Step step = depth == 0 ? scan : draw_step();
       if (step == scan) return draw_scan();
       Stream stream = draw_stream(depth - 1);
       if (step == exchange) add_exchange(stream, draw_spread());
@@ -178,51 +197,65 @@ class GraphDrawer {
   /// Ordered by both columns, so that the rows which it keeps are determined.
   void add_top(Stream& stream) {
     stream.most_rows = choices_.below(8);
-    add_sort(stream);
-    if (stream.is_parallel()) put_over(stream, Exchange{.kind = ExchangeKind::gather, .order = {{0}, {1}}});
-    put_over(stream, Top{stream.most_rows});
+    const std::size_t offset = choices_.chance(30) ? choices_.below(4) : 0;
+    Sort sort{{{0}, {1}}};
+    if (choices_.chance(50)) sort.limit = stream.most_rows + offset;
+    put_over(stream, sort);
+    if (stream.is_parallel()) put_over(stream, Exchange{.kind = ExchangeKind::gather, .order = sort.keys});
+    put_over(stream, Top{stream.most_rows, offset});
     stream.spread = Spread::serial;
-    stream.sql = fmt::format("(SELECT k, v FROM {} ORDER BY k, v LIMIT {})", stream.sql, stream.most_rows);
+    stream.ordered_by_k = true;
+    stream.sql =
+        fmt::format("(SELECT k, v FROM {} ORDER BY k, v LIMIT {} OFFSET {})", stream.sql, stream.most_rows, offset);
   }
 
-  JoinKind draw_join_kind(const Stream& left, const Stream& right) {
+  /// With `stream` as the left side.
+  JoinKind draw_join_kind(const Stream& stream, const Stream& other, JoinMethod method) {
+    using enum JoinKind;
     constexpr std::size_t most_pairs = most_table_rows * most_table_rows;
-    if (left.most_rows * right.most_rows > most_pairs || choices_.chance(30)) {
-      return choices_.chance(30) ? JoinKind::left_anti : JoinKind::left_semi;
+    if (method == JoinMethod::probe && choices_.chance(25)) return choices_.pick({left_in, left_exists});
+    if (stream.most_rows * other.most_rows > most_pairs || choices_.chance(30)) {
+      return choices_.chance(30) ? left_anti : left_semi;
     }
-    return choices_.chance(20) ? JoinKind::left_outer : JoinKind::inner;
+    return choices_.chance(35) ? choices_.pick({left_outer, left_outer, full_outer}) : inner;
   }
 
-  static std::string join_sql(const Stream& left, const Stream& right, JoinKind kind, const JoinKey& key) {
-    const std::string_view match = key.nulls_match ? "a.k IS b.k" : "a.k = b.k";
-    if (outputs_pairs(kind)) {
-      return fmt::format("(SELECT a.k, b.v FROM {} AS a {}JOIN {} AS b ON {})", left.sql,
-                         kind == JoinKind::inner ? "" : "LEFT ", right.sql, match);
+  /// Puts the rows that can match on one thread.
+  void bring_sides_together(Stream& stream, Stream& other, JoinMethod method, JoinKind kind) {
+    Stream& build = method == JoinMethod::probe ? other : stream;
+    Stream& probe = method == JoinMethod::probe ? stream : other;
+    const bool may_copy_build =
+        method != JoinMethod::merge && !preserves_input(kind, method == JoinMethod::probe ? 1 : 0);
+    // Every thread of an `in` join must know whether any key is NULL.
+    if (may_copy_build && probe.is_parallel() && (kind == JoinKind::left_in || choices_.chance(30))) {
+      put_over(build, exchange_from(build, Routing::broadcast));
+      stream.spread = Spread::scattered;
+      return;
     }
-    return fmt::format("(SELECT k, v FROM {} AS a WHERE {}EXISTS (SELECT 1 FROM {} AS b WHERE {}))", left.sql,
-                       kind == JoinKind::left_semi ? "" : "NOT ", right.sql, match);
+    bring_keys_together(stream);
+    move_to(other, stream.spread);
   }
 
-  void add_join(Stream& left, Stream right) {
-    const bool merges = choices_.chance(45);
-    const JoinKind kind = draw_join_kind(left, right);
-    if (!merges && kind == JoinKind::inner && right.is_parallel() && choices_.chance(30)) {
-      put_over(left, exchange_from(left, Routing::broadcast));
-      left.spread = Spread::scattered;
-    } else {
-      bring_keys_together(left);
-      move_to(right, left.spread);
+  void add_join(Stream& stream, Stream other) {
+    const auto method = static_cast<JoinMethod>(choices_.weighted({4, 3, 3}));
+    const JoinKind kind = draw_join_kind(stream, other, method);
+    bring_sides_together(stream, other, method, kind);
+    for (Stream* side : {&stream, &other}) {
+      if (method == JoinMethod::merge && !side->ordered_by_k) add_sort(*side);
     }
-    for (Stream* side : {&left, &right}) {
-      if (merges && !side->ordered_by_k) add_sort(*side);
+    GraphJoin joining{method, kind};
+    if (kind != JoinKind::left_in) {
+      joining.nulls_match = choices_.chance(40);
+      joining.has_residual = choices_.chance(30);
     }
-    const JoinKey key{.nulls_match = choices_.chance(40)};
-    const Join join{kind, {key}, {}, {0, outputs_pairs(kind) ? 3U : 1U}};
-    left.sql = join_sql(left, right, kind, key);
-    left.node = node_over(merges ? Operation(MergeJoin{join}) : Operation(HashJoin{join}),
-                          {std::move(left.node), std::move(right.node)});
-    left.ordered_by_k = merges;
-    left.most_rows *= outputs_pairs(kind) ? std::max<std::size_t>(right.most_rows, 1) : 1;
+    stream.sql = joining.sql(stream.sql, other.sql);
+    if (method == JoinMethod::probe) std::swap(stream.node, other.node);
+    stream.node = node_over(joining.operation(), {std::move(stream.node), std::move(other.node)});
+    stream.ordered_by_k = method == JoinMethod::merge && kind != JoinKind::full_outer;
+    stream.most_rows *= outputs_pairs(kind) ? std::max<std::size_t>(other.most_rows, 1) : 1;
+    if (kind != JoinKind::full_outer) return;
+    stream.most_rows += other.most_rows;
+    if (stream.is_parallel()) stream.spread = Spread::scattered;
   }
 
   /// Runs a serial stream again for each row, whose `v` its scans read: to its end for a sum, or up to a first match.
@@ -231,9 +264,12 @@ class GraphDrawer {
     Stream inner = draw_stream(2);
     in_loop_ = false;
     LoopJoin loop{{.outputs = {0, 2}}, {{loops_++, 1}}};
-    if (choices_.chance(35)) {
-      loop.kind = JoinKind::left_semi;
+    loop.kind = choices_.pick({JoinKind::inner, JoinKind::inner, JoinKind::left_semi, JoinKind::left_in});
+    if (loop.kind != JoinKind::inner)
       loop.residual = Expr::call(Function::equal, {Expr::column(0, Type::integer), Expr::column(2, Type::integer)});
+    if (loop.kind == JoinKind::left_in) {
+      outer.sql = fmt::format("(SELECT k, k IN (SELECT k FROM {}) AS v FROM {} AS outer_row)", inner.sql, outer.sql);
+    } else if (loop.kind == JoinKind::left_semi) {
       loop.outputs = {0, 1};
       outer.sql =
           fmt::format("(SELECT k, v FROM {} AS outer_row WHERE EXISTS (SELECT 1 FROM {} WHERE k = outer_row.k))",
@@ -256,6 +292,8 @@ class GraphDrawer {
   }
 
   props::Choices& choices_;
+  /// By `Step`.
+  std::array<unsigned, loop + 1> weights_{2, 6, 1, 2, 2, 4, 1, 2};
   /// The loop joins made so far, each with a parameter of its own.
   ParameterSlot loops_ = 0;
   bool in_loop_ = false;

@@ -53,7 +53,7 @@ Bytes transplant(const ReadStream& stream, const props::Span& span, const ReadSt
 
 std::optional<Bytes> mutate_stream(Draw draw, Input input, Input other, props::Choices& random) {
   enum Mutation : std::size_t { of_bytes, afresh, new_plans, drop, repeat, graft };
-  const std::size_t mutation = input.empty() ? afresh : random.weighted({15, 35, 15, 5, 5, 25});
+  const std::size_t mutation = input.empty() ? afresh : random.weighted({15, 70, 15, 5, 5, 25});
   if (mutation == of_bytes) return std::nullopt;
   if (mutation == afresh) return fresh_stream(draw, random).whole();
 

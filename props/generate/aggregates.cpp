@@ -24,7 +24,9 @@ struct AggregateCall {
 
 /// The argument always names a column: SQL gives an aggregate to the query that its columns come from.
 AggregateCall draw_aggregate(QueryContext& context, const Scope& scope, int depth, bool windowed) {
-  const std::size_t function = context.choices.weighted({6, 6, 3, 5, 2, 2, windowed ? 0U : 1U});
+  // Only group_concat has a state that grows, and so needs spilling of its own.
+  const unsigned concatenates = context.features.has(Feature::little_memory) ? 6 : 1;
+  const std::size_t function = context.choices.weighted({6, 6, 3, 5, 2, 2, windowed ? 0U : concatenates});
   if (function == 0) return {"count", {"*"}};
   const bool adds = function == 1 || function == 4 || function == 5;
   Term argument = generate_expression(context, scope, adds ? Kind::number : Kind::any, depth);

@@ -25,6 +25,7 @@ enum class Feature : std::uint8_t {
   filters,
   joins,
   outer_joins,
+  compound_keys,
   grouping,
   distinct,
   ordering,

@@ -9,6 +9,7 @@
 namespace reweave::props {
 
 /// What a case should be about. Each focus makes its subject certain, and leaves the rest to chance.
+/// `anything` often draws one of the others.
 enum class Focus { anything, exchanges, joins, aggregates, ordering, subqueries, sets, windows, expressions, memory };
 
 struct GenerateOptions {

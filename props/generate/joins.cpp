@@ -79,6 +79,33 @@ Source draw_source(QueryContext& context) {
   return source;
 }
 
+/// The first column of a table is its key.
+enum class Columns { first, any };
+
+Term match_columns(QueryContext& context, const Scope& left, const Scope& right, Columns columns) {
+  Choices& choices = context.choices;
+  const bool any_columns = columns == Columns::any;
+  Term a = any_columns ? pick_term(context, left, Kind::any) : left.terms[0];
+  Term b = any_columns ? pick_term(context, right, Kind::any) : right.terms[0];
+  const bool comparable = a.kind == b.kind || (is_numeric(a.kind) && is_numeric(b.kind));
+  if (!comparable && !(a.stored && b.stored && context.features.use(Feature::mixed_types, 15))) {
+    const auto has_number = [](const Scope& scope) {
+      return std::any_of(scope.terms.begin(), scope.terms.end(), [](const Term& t) { return is_numeric(t.kind); });
+    };
+    const Kind kind = has_number(left) && has_number(right) ? Kind::number : Kind::text;
+    a = pick_term(context, left, kind);
+    b = pick_term(context, right, kind);
+  }
+  if (is_numeric(a.kind) && a.tame && context.features.use(Feature::expressions, 12)) a.sql += " + 1";
+  if (a.kind == Kind::text && context.features.use(Feature::collations, 20)) a.sql += " COLLATE NOCASE";
+  if (choices.chance(30)) std::swap(a, b);
+
+  const std::size_t form = choices.weighted({16, context.features.has(Feature::nulls) ? 6U : 1U, 2});
+  const char* comparison = form == 2 ? choices.pick({"<", ">=", "<>"}) : (form == 1 ? "IS" : "=");
+  return {.sql = fmt::format("{} {} {}", a.sql, comparison, b.sql),
+          .collision = form == 2 ? 1 : std::sqrt(a.collision * b.collision)};
+}
+
 enum class JoinType { inner, left, right, full, comma };
 
 class JoinChain {
@@ -131,8 +158,8 @@ class JoinChain {
         break;
     }
     Term match = generate_match(context_, from_.scope, right.scope);
-    if (context_.choices.chance(10)) {
-      const Term second = generate_match(context_, from_.scope, right.scope);
+    if (context_.features.use(Feature::compound_keys, 60)) {
+      const Term second = match_columns(context_, from_.scope, right.scope, Columns::any);
       match.sql += " AND " + second.sql;
       match.collision = std::min(match.collision, second.collision);
     }
@@ -177,27 +204,7 @@ class JoinChain {
 }  // namespace
 
 Term generate_match(QueryContext& context, const Scope& left, const Scope& right) {
-  Choices& choices = context.choices;
-  const bool any_columns = choices.chance(35);
-  Term a = any_columns ? pick_term(context, left, Kind::any) : left.terms[0];
-  Term b = any_columns ? pick_term(context, right, Kind::any) : right.terms[0];
-  const bool comparable = a.kind == b.kind || (is_numeric(a.kind) && is_numeric(b.kind));
-  if (!comparable && !(a.stored && b.stored && context.features.use(Feature::mixed_types, 15))) {
-    const auto has_number = [](const Scope& scope) {
-      return std::any_of(scope.terms.begin(), scope.terms.end(), [](const Term& t) { return is_numeric(t.kind); });
-    };
-    const Kind kind = has_number(left) && has_number(right) ? Kind::number : Kind::text;
-    a = pick_term(context, left, kind);
-    b = pick_term(context, right, kind);
-  }
-  if (is_numeric(a.kind) && a.tame && context.features.use(Feature::expressions, 12)) a.sql += " + 1";
-  if (a.kind == Kind::text && context.features.use(Feature::collations, 20)) a.sql += " COLLATE NOCASE";
-  if (choices.chance(30)) std::swap(a, b);
-
-  const std::size_t form = choices.weighted({16, context.features.has(Feature::nulls) ? 6U : 1U, 2});
-  const char* comparison = form == 2 ? choices.pick({"<", ">=", "<>"}) : (form == 1 ? "IS" : "=");
-  return {.sql = fmt::format("{} {} {}", a.sql, comparison, b.sql),
-          .collision = form == 2 ? 1 : std::sqrt(a.collision * b.collision)};
+  return match_columns(context, left, right, context.choices.chance(35) ? Columns::any : Columns::first);
 }
 
 FromClause generate_from(QueryContext& context) { return JoinChain(context).extend(); }

@@ -72,7 +72,7 @@ Value make_value(const ColumnRecipe& recipe, std::size_t rank, const Domain& dom
     case Content::anything:
       return dice.pick<Value>({key, real, Domain::word(rank), std::to_string(key), Blob{Domain::word(rank)}});
     case Content::wide:
-      return std::string(dice.pick<std::size_t>({0, 11, 40, 300, 300, 9'000, 70'000}), 'w') + Domain::word(rank);
+      return std::string(dice.pick<std::size_t>({0, 11, 40, 300, 9'000, 70'000}), 'w') + Domain::word(rank);
     case Content::extremes:
       return extreme_value(recipe.kind, dice);
   }
