@@ -32,7 +32,7 @@ add_custom_target(fuzzers ALL COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE
                                   ${REWEAVE_FUZZ_FOLDER}/corpus)
 foreach(name IN ITEMS plans graphs sql traces)
   set(program reweave-fuzz-${name})
-  reweave_program(${program} LINK reweave::fuzz_worker ${fuzzing_engine})
+  reweave_program(${program} LINK reweave_allocator reweave::fuzz_worker ${fuzzing_engine})
   target_sources(${program} PRIVATE entry.cpp)
   target_compile_definitions(${program} PRIVATE REWEAVE_FUZZ_TARGET=${name}_target REWEAVE_FUZZ_TARGET_NAME="${name}"
                                                 REWEAVE_FUZZ_BUILD="${REWEAVE_FUZZ_BUILD}")

@@ -1,6 +1,11 @@
 // libFuzzer's entry points. The build compiles this once for each target, which REWEAVE_FUZZ_TARGET names.
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <vector>
 
 #include "fuzz/worker/crash_watch.h"
 
@@ -31,9 +36,32 @@ std::size_t mutate_into(std::span<std::uint8_t> out, Input input, Input other, u
   return mutated->size();
 }
 
+/// Puts flags that suit these targets before those of the command line, which therefore win.
+void add_default_flags(int& argc, char**& argv) {
+  // Over a case's many schedules, the count of an edge is noise that would put nearly every input in the corpus.
+  // Weighing inputs by the entropy of so many features would take two fifths of the time.
+  static std::array<std::string, 3> defaults{"-use_counters=0", "-entropic=0", "-max_len=16384"};
+  static std::vector<char*> arguments{argv[0]};
+  for (std::string& flag : defaults) arguments.push_back(flag.data());
+  arguments.insert(arguments.end(), argv + 1, argv + argc + 1);
+  argc += std::ssize(defaults);
+  argv = arguments.data();
+}
+
+/// libFuzzer begins by clearing 20 MB of tables. In small pages, that takes longer than finding a shallow defect.
+void leave_huge_pages_in_the_heap() {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  constexpr std::size_t bytes = 16 * huge_page;
+  void* const block = std::aligned_alloc(huge_page, bytes);
+  madvise(block, bytes, MADV_HUGEPAGE);
+  std::free(block);
+}
+
 }  // namespace
 
-extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
+  leave_huge_pages_in_the_heap();
+  add_default_flags(*argc, *argv);
   worker().shrink_if_ordered();
   watch_for_crashes(worker());
   return 0;

@@ -17,7 +17,6 @@ namespace reweave::fuzz {
 namespace {
 
 using namespace std::chrono_literals;
-using Seconds = std::chrono::duration<double>;
 
 /// The system lets go of it when the process ends, however it ends.
 boost::interprocess::file_lock lock_folder(const std::filesystem::path& folder) {
@@ -54,7 +53,7 @@ class Campaign {
   }
 
   void run() {
-    for (Seconds next_report{}; tend_jobs(); std::this_thread::sleep_for(20ms)) {
+    for (Seconds next_report{}; tend_jobs(); std::this_thread::sleep_for(10ms)) {
       if (elapsed() < next_report) continue;
       report_progress();
       next_report = elapsed() + 1s;
@@ -101,8 +100,23 @@ class Campaign {
       return ended;
     });
     note_new_findings();
-    while (!stopping_ && jobs_.size() < options_.jobs && (may_fuzz || !shrink_orders_.empty())) start_job(next_order());
+    while (!stopping_ && has_room() && !shrink_orders_.empty()) {
+      start_job(std::move(shrink_orders_.back()));
+      shrink_orders_.pop_back();
+    }
+    while (!stopping_ && has_room() && may_fuzz) give_turn();
+    stop_spare_jobs();
     return !jobs_.empty();
+  }
+
+  bool has_room() const { return std::ranges::count(jobs_, false, &Job::is_paused) < options_.jobs; }
+
+  /// A paused job holds its memory, so each program keeps only one.
+  void stop_spare_jobs() {
+    std::set<std::string> kept;
+    for (Job& job : jobs_) {
+      if (job.is_paused() && !kept.insert(job.order().program.name()).second) job.stop();
+    }
   }
 
   void note_new_findings() {
@@ -117,20 +131,19 @@ class Campaign {
     }
   }
 
-  JobOrder next_order() {
-    if (!shrink_orders_.empty()) {
-      JobOrder order = std::move(shrink_orders_.back());
-      shrink_orders_.pop_back();
-      return order;
-    }
-    // Short at first, so that every build soon has a turn; then long, since each start rereads the corpus.
-    const Seconds length =
-        std::clamp(std::min((earlier_time_ + elapsed()) / 4, options_.time / 8), Seconds(2), Seconds(900));
+  void give_turn() {
     const Program& program = next_program(options_.programs, ledger_.seconds_spent);
+    const Seconds length = turn_length(program, earlier_time_ + elapsed(), options_.time);
     // Charged in advance, so that jobs which start together differ, and a program that dies at once does not take every
     // turn.
     ledger_.seconds_spent[program.name()] += length.count();
-    return {.program = program, .length = length, .os_threads = options_.os_threads};
+    const auto paused = std::ranges::find_if(
+        jobs_, [&](const Job& job) { return job.is_paused() && job.order().program.name() == program.name(); });
+    if (paused != jobs_.end()) return paused->resume(length);
+    start_job({.program = program,
+               .length = length,
+               .os_threads = options_.os_threads,
+               .stops_at_finding = options_.stops_at_finding});
   }
 
   void start_job(JobOrder order) {

@@ -38,7 +38,7 @@ struct CampaignListener {
   std::function<void(std::chrono::duration<double>, const Statistics&, const Sample&)> on_progress;
 };
 
-/// Runs libFuzzer processes in slices of time, taking turns among the programs, and resumes what the folder already
+/// Runs libFuzzer processes, which take turns by their programs' shares, and resumes what the folder already
 /// holds. Whatever ends it, even SIGKILL, the folder stays whole. Throws `std::runtime_error` if the folder is in use
 /// or holds something else, or if the disk fills up.
 void run_campaign(const CampaignOptions& options, const CampaignListener& listener);

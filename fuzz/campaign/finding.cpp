@@ -31,11 +31,12 @@ Finding Findings::describe(const props::Failure& failure, const Program& program
           campaign_ / "findings" / id};
 }
 
-void Findings::add(const Finding& finding, std::string_view input) const {
+bool Findings::add(const Finding& finding, std::string_view input) const {
   const std::filesystem::path description = finding.folder / "finding.json";
-  if (std::filesystem::exists(description)) return;
+  if (std::filesystem::exists(description)) return false;
   write(finding.input_path(), input);
   write(description, to_text(finding));
+  return true;
 }
 
 void Findings::offer_trace(const Finding& finding, const props::Trace& trace) const {

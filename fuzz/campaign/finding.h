@@ -45,8 +45,8 @@ class Findings {
   /// Describes a failure, and stores nothing.
   Finding describe(const props::Failure& failure, const Program& program) const;
 
-  /// Stores the finding and its input, unless its cause is known.
-  void add(const Finding& finding, std::string_view input) const;
+  /// Stores the finding and its input, unless its cause is known. Returns whether it was new.
+  bool add(const Finding& finding, std::string_view input) const;
 
   /// Stores the trace, unless the finding has a smaller or a shrunk one, or one of another kind.
   void offer_trace(const Finding& finding, const props::Trace& trace) const;

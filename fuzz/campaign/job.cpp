@@ -35,19 +35,17 @@ std::vector<std::string> prepare_job(const JobOrder& order, const fs::path& fold
   fs::create_directories(corpus);
   fs::create_directories(folder);
   // The target watches for hangs itself, so that it can write their traces.
-  std::vector<std::string> command{order.program.path,
-                                   fmt::format("-seed={}", order.seed % UINT32_MAX + 1),
-                                   "-timeout=0",
-                                   "-handle_term=0",
-                                   "-report_slow_units=1000000",
-                                   "-rss_limit_mb=3000",
-                                   fmt::format("-exact_artifact_path={}", (folder / last_input_name).string())};
+  std::vector<std::string> command{
+      order.program.path,   fmt::format("-seed={}", order.seed % UINT32_MAX + 1),
+      "-timeout=0",         "-handle_term=0",
+      "-print_funcs=0",     "-report_slow_units=1000000",
+      "-rss_limit_mb=3000", fmt::format("-exact_artifact_path={}", (folder / last_input_name).string())};
   if (order.shrinks) return command;
   if (!order.program.grows_corpus) {
     sample_corpus(corpus, folder / "corpus", order);
     corpus = folder / "corpus";
   }
-  command.insert(command.end(), {"-len_control=0", "-max_len=16384", corpus});
+  command.push_back(corpus);
   return command;
 }
 
@@ -55,6 +53,7 @@ std::vector<std::string> environment_of(const JobOrder& order, const fs::path& f
   std::vector<std::string> variables{fmt::format("{}={}", campaign_variable, fs::absolute(order.campaign).string()),
                                      fmt::format("{}={}", job_variable, fs::absolute(folder).string())};
   if (order.os_threads) variables.push_back(fmt::format("{}=1", os_threads_variable));
+  if (order.stops_at_finding) variables.push_back(fmt::format("{}=1", stop_at_finding_variable));
   if (order.shrinks) variables.push_back(fmt::format("{}={}", shrink_variable, *order.shrinks));
   return variables;
 }
@@ -74,23 +73,41 @@ Job::Job(JobOrder order)
       folder_(job_folder(order_.campaign, order_.number)),
       process_(prepare_job(order_, folder_), environment_of(order_, folder_), folder_ / "log") {}
 
+void Job::enter(State state) {
+  state_ = state;
+  entered_ = std::chrono::steady_clock::now();
+  if (state == State::stopping) process_.signal(SIGTERM);
+  process_.signal(state == State::paused ? SIGSTOP : SIGCONT);
+}
+
+void Job::resume(Seconds length) {
+  turn_ = length;
+  all_turns_ += length;
+  enter(State::running);
+}
+
 void Job::stop() {
-  if (stopped_at_) return;
-  stopped_at_ = age();
-  process_.signal(SIGTERM);
+  if (state_ != State::stopping) enter(State::stopping);
+}
+
+void Job::end_turn() {
+  // A fresh process takes over now and then, which bounds the memory that libFuzzer holds.
+  const bool goes_on = order_.program.grows_corpus && !order_.shrinks && all_turns_ < longest_turn;
+  enter(goes_on ? State::paused : State::stopping);
 }
 
 bool Job::poll() {
   // Longer than a target takes to call a run hung and store its trace.
-  constexpr std::chrono::seconds patience(150);
-  if (age() >= order_.length) stop();
-  if (stopped_at_ && age() > *stopped_at_ + patience) process_.signal(SIGKILL);
+  constexpr Seconds patience(150);
+  const Seconds in_state = std::chrono::steady_clock::now() - entered_;
+  if (state_ == State::stopping && in_state > patience) process_.signal(SIGKILL);
+  if (state_ == State::running && in_state >= turn_) end_turn();
   return process_.poll().has_value();
 }
 
 void Job::store_any_death(const Findings& findings) {
   const int status = *process_.poll();
-  const bool stopped_as_it_began = stopped_at_ && status == 128 + SIGTERM;
+  const bool stopped_as_it_began = state_ == State::stopping && status == 128 + SIGTERM;
   if (status == 0 || status == crash_stored_status || stopped_as_it_began || order_.shrinks) return;
   const std::string tail = log_tail();
   if (!fs::exists(folder_ / last_input_name)) {
@@ -105,7 +122,7 @@ void Job::store_any_death(const Findings& findings) {
 
 Pulse Job::pulse() const {
   const std::string tail = log_tail();
-  return {number_after_last(" cov: ", tail), number_after_last(" ft: ", tail), number_after_last(" rss: ", tail)};
+  return {number_after_last(" cov: ", tail), number_after_last(" ft: ", tail), process_.resident_bytes() >> 20};
 }
 
 std::string Job::log_tail() const {

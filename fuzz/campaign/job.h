@@ -18,6 +18,7 @@ inline constexpr const char* campaign_variable = "REWEAVE_FUZZ_CAMPAIGN";
 inline constexpr const char* job_variable = "REWEAVE_FUZZ_JOB";
 inline constexpr const char* shrink_variable = "REWEAVE_FUZZ_SHRINK";
 inline constexpr const char* os_threads_variable = "REWEAVE_FUZZ_OS_THREADS";
+inline constexpr const char* stop_at_finding_variable = "REWEAVE_FUZZ_STOP_AT_FINDING";
 
 /// Where in its job's folder a target keeps the input under way.
 inline constexpr const char* last_input_name = "last-input";
@@ -30,31 +31,37 @@ struct JobOrder {
   std::filesystem::path campaign;
   std::uint64_t number = 0;
   std::uint64_t seed = 1;
-  std::chrono::duration<double> length{};
+  /// Of its first turn.
+  Seconds length{};
   bool os_threads = false;
+  bool stops_at_finding = false;
   /// The id of a finding to shrink, in place of fuzzing.
   std::optional<std::string> shrinks;
 };
 
-/// What libFuzzer last said of itself.
+/// The coverage that libFuzzer last reported, and the memory that it holds now.
 struct Pulse {
   std::uint64_t edges = 0;
   std::uint64_t features = 0;
   std::uint64_t resident_mb = 0;
 };
 
-/// One libFuzzer process, for one slice of a campaign's time.
+/// One libFuzzer process, which runs in turns. One that grows a corpus is paused between them, since a new process
+/// would have to run the whole corpus again. Any other has a single turn.
 class Job {
  public:
   explicit Job(JobOrder order);
 
   const JobOrder& order() const { return order_; }
-  std::chrono::duration<double> age() const { return std::chrono::steady_clock::now() - started_; }
+  bool is_paused() const { return state_ == State::paused; }
+
+  /// Gives a paused job another turn.
+  void resume(Seconds length);
 
   /// Asks it to end after the run under way. If it does not, `poll` kills it.
   void stop();
 
-  /// Stops it when its time is up. Returns whether it has ended.
+  /// Pauses or stops it when its turn is over. Returns whether it has ended.
   bool poll();
 
   /// Once it has ended. A death that the target could not store, as when memory runs out, is stored here.
@@ -64,12 +71,18 @@ class Job {
   Pulse pulse() const;
 
  private:
+  enum class State { running, paused, stopping };
+
+  void enter(State state);
+  void end_turn();
   std::string log_tail() const;
 
   JobOrder order_;
   std::filesystem::path folder_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  std::optional<std::chrono::duration<double>> stopped_at_;
+  State state_ = State::running;
+  std::chrono::steady_clock::time_point entered_ = std::chrono::steady_clock::now();
+  Seconds turn_ = order_.length;
+  Seconds all_turns_ = turn_;
   Process process_;
 };
 

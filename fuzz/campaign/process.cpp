@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 #include <system_error>
 
 namespace reweave::fuzz {
@@ -61,6 +62,13 @@ std::optional<int> Process::poll() {
 
 void Process::signal(int number) const {
   if (!status_) kill(-id_, number);
+}
+
+std::uint64_t Process::resident_bytes() const {
+  std::uint64_t mapped_pages = 0;
+  std::uint64_t resident_pages = 0;
+  if (!status_) std::ifstream("/proc/" + std::to_string(id_) + "/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * static_cast<std::uint64_t>(getpagesize());
 }
 
 }  // namespace reweave::fuzz

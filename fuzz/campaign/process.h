@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -24,6 +25,9 @@ class Process {
   std::optional<int> poll();
 
   void signal(int number) const;
+
+  /// 0 once it has ended.
+  std::uint64_t resident_bytes() const;
 
  private:
   pid_t id_ = 0;

@@ -15,8 +15,8 @@ struct TargetShares {
 };
 
 constexpr std::array target_shares{
-    TargetShares{"plans", {40, 16, 8}},
-    TargetShares{"graphs", {18, 6, 4}},
+    TargetShares{"plans", {34, 15, 7}},
+    TargetShares{"graphs", {24, 7, 5}},
     TargetShares{"sql", {3, 2, 0}},
     TargetShares{"traces", {1, 2, 0}},
 };
@@ -52,10 +52,18 @@ std::vector<Program> find_programs(const std::filesystem::path& folder, std::spa
 }
 
 const Program& next_program(std::span<const Program> programs, const std::map<std::string, double>& seconds_spent) {
+  // Every program starts as if it had had this much, so that first turns come in the order of the weights.
+  constexpr double head_start = 0.1;
   return *std::ranges::min_element(programs, {}, [&](const Program& program) {
     const auto spent = seconds_spent.find(program.name());
-    return (1 + (spent == seconds_spent.end() ? 0 : spent->second)) / program.weight;
+    return (head_start + (spent == seconds_spent.end() ? 0 : spent->second)) / program.weight;
   });
+}
+
+Seconds turn_length(const Program& program, Seconds age, Seconds time) {
+  // A program that does not grow a corpus pays for the start of a process at every turn.
+  const Seconds shortest(program.grows_corpus ? 0.05 : 0.25);
+  return std::clamp(std::min(age / 8, time / 16), shortest, longest_turn);
 }
 
 }  // namespace reweave::fuzz

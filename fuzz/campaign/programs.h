@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <span>
@@ -8,6 +9,8 @@
 #include <vector>
 
 namespace reweave::fuzz {
+
+using Seconds = std::chrono::duration<double>;
 
 /// One fuzz target in one build.
 struct Program {
@@ -31,5 +34,11 @@ std::vector<Program> find_programs(const std::filesystem::path& folder, std::spa
 
 /// The program that is furthest behind its share, given the seconds spent so far by name. There is at least one.
 const Program& next_program(std::span<const Program> programs, const std::map<std::string, double>& seconds_spent);
+
+inline constexpr Seconds longest_turn{900};
+
+/// How long a turn of `program` lasts in a campaign of this age, whose present run is to take `time`.
+/// Turns are short at first, so that each program soon has one, and then long, so that starting them costs little.
+Seconds turn_length(const Program& program, Seconds age, Seconds time);
 
 }  // namespace reweave::fuzz

@@ -1,5 +1,6 @@
 #include "fuzz/worker/crash_watch.h"
 
+#include <execinfo.h>
 #include <fmt/core.h>
 #include <pthread.h>
 #include <sanitizer/common_interface_defs.h>
@@ -43,8 +44,21 @@ void on_uncaught_exception() {
   std::abort();
 }
 
+/// The innermost of our functions on this thread's stack, which tells one abort from another.
+std::string function_at_fault() {
+  std::array<void*, 32> frames{};
+  for (void* frame : std::span(frames).first(static_cast<std::size_t>(backtrace(frames.data(), frames.size())))) {
+    std::array<char, 512> symbol{};
+    __sanitizer_symbolize_pc(frame, "%f", symbol.data(), symbol.size());
+    const std::string_view name = symbol.data();
+    if (name.starts_with("reweave::") && !name.starts_with("reweave::fuzz::")) return std::string(name);
+  }
+  return "an unknown function";
+}
+
 void on_fatal_signal(int number) {
-  store_before_dying(props::FailureKind::crash, fmt::format("the process got SIG{}", sigabbrev_np(number)));
+  store_before_dying(props::FailureKind::crash,
+                     fmt::format("the process got SIG{} in {}", sigabbrev_np(number), function_at_fault()));
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
@@ -76,6 +90,17 @@ void on_sanitizer_report(std::string_view summary) {
   }
 }
 
+void stop_with_the_campaign() {
+  static const pid_t campaign = getppid();
+  for (const int number : {SIGTERM, SIGHUP})
+    std::signal(number, [](int /*number*/) { watched_worker->request_stop(); });
+  // No other signal reaches a process that is paused.
+  std::signal(SIGCONT, [](int /*number*/) {
+    if (getppid() != campaign) watched_worker->request_stop();
+  });
+  prctl(PR_SET_PDEATHSIG, SIGCONT);
+}
+
 }  // namespace
 
 void watch_for_crashes(Worker& worker) {
@@ -85,8 +110,7 @@ void watch_for_crashes(Worker& worker) {
   if (!worker.is_in_campaign()) return;
   for (const int number : {SIGABRT, SIGILL, SIGTRAP}) std::signal(number, on_fatal_signal);
   std::set_terminate(on_uncaught_exception);
-  std::signal(SIGTERM, [](int /*number*/) { watched_worker->request_stop(); });
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  stop_with_the_campaign();
   std::signal(SIGALRM, on_tick);
   const itimerval every_second{{1, 0}, {1, 0}};
   setitimer(ITIMER_REAL, &every_second, nullptr);

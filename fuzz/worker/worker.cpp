@@ -30,7 +30,8 @@ Worker::Worker(const Target& target, Program program, props::FeatureSink feedbac
 
 props::Harness& Worker::harness_for(std::optional<std::string> plan) {
   if (harness_ && !plan) return *harness_;
-  props::HarnessOptions options{.plan = std::move(plan), .shrink = false};
+  // Most defects wait for a case of the right shape, and then show within a few schedules.
+  props::HarnessOptions options{.schedules = 8, .plan = std::move(plan), .shrink = false};
   if (std::getenv(os_threads_variable) != nullptr) options.threads_percent = 100;
   options.proceed = [this](const props::Tally& /*so_far*/) { return proceed(); };
   options.on_plan = [this](const props::Planned& planned) {
@@ -80,7 +81,8 @@ void Worker::run(Input input) {
 Finding Worker::store(const props::Failure& failure, const std::optional<props::Trace>& trace) {
   Finding finding = findings_.describe(failure, program_);
   if (trace) findings_.offer_trace(finding, *trace);
-  findings_.add(finding, as_text(input_));
+  const bool is_new = findings_.add(finding, as_text(input_));
+  if (is_new && std::getenv(stop_at_finding_variable) != nullptr) request_stop();
   ++failures_;
   if (statistics_.hits[finding.id]++ == 0) {
     save_statistics();

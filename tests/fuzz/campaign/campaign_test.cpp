@@ -17,16 +17,16 @@ using testing::HasSubstr;
 class Campaigns : public ShellTest {
  protected:
   /// The script reports ten cases, and then runs `ending`.
-  void stand_in(std::string_view ending) const {
-    write("programs/fast/reweave-fuzz-plans", fmt::format(R"(#!/bin/bash
+  void stand_in(std::string_view ending, const std::string& program = "fast/reweave-fuzz-plans") const {
+    write("programs/" + program, fmt::format(R"(#!/bin/bash
       cd "$REWEAVE_FUZZ_JOB"
-      echo "#10 NEW cov: 70 ft: 90 corp: 1/1b rss: 30Mb"
+      echo "#10 NEW cov: 70 ft: 90 corp: 1/1b"
       echo '{{"cases": 10, "schedules": 600, "inconclusive": 1, "cpu_seconds": 1, "hits": {{}},
              "census": {{"shapes": {{}}, "probes": {{"exchange: stall resolved": 2}}}}}}' >next
       mv next statistics.json
       {})",
-                                                          ending));
-    shell("chmod +x programs/fast/*");
+                                             ending));
+    shell("chmod +x programs/*/*");
   }
 
   static constexpr std::string_view works_until_stopped = "exec sleep 100";
@@ -68,6 +68,16 @@ TEST_F(Campaigns, LoseNothingToKillAndResume) {
   EXPECT_EQ(resumed["findings"].size(), 1);
 }
 
+TEST_F(Campaigns, PauseAJobThatGrowsACorpusBetweenItsTurns) {
+  // It ends the campaign once it has had three turns.
+  stand_in(R"(echo fast >>../../../starts; trap '((++resumed < 2)) || kill -INT $PPID' CONT
+              while :; do sleep 0.01; done)");
+  stand_in(works_until_stopped, "asan/reweave-fuzz-plans");
+  const ShellResult result = shell("reweave fuzz --programs programs --jobs 1 --out night");
+  EXPECT_EQ(result.status, 0) << result;
+  EXPECT_EQ(shell("grep -c fast starts").out, "1\n");
+}
+
 TEST_F(Campaigns, MergeIntoOneReportWithEachCauseOnce) {
   stand_in(runs_out_of_memory);
   const ShellResult shards =
@@ -82,6 +92,21 @@ TEST_F(Campaigns, MergeIntoOneReportWithEachCauseOnce) {
   EXPECT_THAT(shell("reweave report all --junit junit.xml").out,
               HasSubstr("programs/fast/reweave-fuzz-plans all/shard-1/findings/crash-"));
   EXPECT_THAT(read("junit.xml"), testing::AllOf(HasSubstr("failures=\"1\""), HasSubstr("&lt;&amp;&gt;")));
+}
+
+TEST_F(Campaigns, OfFormatOneOpenWholeAndResume) {
+  shell("cp -r $CHECKOUT/tests/fuzz/campaign/format_1 night");
+  const json before = report("night");
+  ASSERT_EQ(before["findings"].size(), 1);
+  EXPECT_EQ(before["findings"][0]["kind"], "wrong_rows");
+  EXPECT_GT(before["probes"]["reached"].size(), 0);
+  EXPECT_EQ(shell("reweave replay night/findings/*/trace.json --nearby 20").status, 0)
+      << "its defect was a planted one";
+
+  stand_in(works_until_stopped);
+  const json after = interrupt_with("INT", "").json();
+  EXPECT_EQ(after["cases"], before["cases"].get<int>() + 10);
+  EXPECT_EQ(after["findings"], before["findings"]);
 }
 
 TEST_F(Campaigns, RefuseWhatTheyCannotUse) {
@@ -105,6 +130,19 @@ TEST(CampaignTime, IsSharedInProportionToTheWeights) {
   std::map<std::string, double> spent;
   for (int slice = 0; slice < 400; ++slice) ++spent[next_program(programs, spent).name()];
   EXPECT_NEAR(spent["plans/asan"], 100, 2);
+}
+
+TEST(CampaignTime, ReachesTheSanitizersWithinTheFirstSecond) {
+  const std::vector<Program> programs{{"plans", "fast", "", 34, true}, {"plans", "tsan", "", 7}};
+  std::map<std::string, double> spent;
+  for (Seconds age{}; age < Seconds(1);) {
+    const Program& program = next_program(programs, spent);
+    const Seconds turn = turn_length(program, age, std::chrono::hours(8));
+    spent[program.name()] += turn.count();
+    age += turn;
+  }
+  EXPECT_GT(spent["plans/tsan"], 0);
+  EXPECT_EQ(turn_length(programs[0], std::chrono::hours(4), std::chrono::hours(8)), longest_turn);
 }
 
 TEST(CampaignTimeline, StaysSmallAndKeepsBothEnds) {
