@@ -49,6 +49,7 @@ void add_default_flags(int& argc, char**& argv) {
 }
 
 /// libFuzzer begins by clearing 20 MB of tables. In small pages, that takes longer than finding a shallow defect.
+/// tcmalloc hands this block out again; with another allocator it does nothing.
 void leave_huge_pages_in_the_heap() {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   constexpr std::size_t bytes = 16 * huge_page;

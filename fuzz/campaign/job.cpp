@@ -1,6 +1,7 @@
 #include "fuzz/campaign/job.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -51,7 +52,8 @@ std::vector<std::string> prepare_job(const JobOrder& order, const fs::path& fold
 
 std::vector<std::string> environment_of(const JobOrder& order, const fs::path& folder) {
   std::vector<std::string> variables{fmt::format("{}={}", campaign_variable, fs::absolute(order.campaign).string()),
-                                     fmt::format("{}={}", job_variable, fs::absolute(folder).string())};
+                                     fmt::format("{}={}", job_variable, fs::absolute(folder).string()),
+                                     fmt::format("{}={}", parent_variable, getpid())};
   if (order.os_threads) variables.push_back(fmt::format("{}=1", os_threads_variable));
   if (order.stops_at_finding) variables.push_back(fmt::format("{}=1", stop_at_finding_variable));
   if (order.shrinks) variables.push_back(fmt::format("{}={}", shrink_variable, *order.shrinks));
@@ -93,7 +95,9 @@ void Job::stop() {
 void Job::end_turn() {
   // A fresh process takes over now and then, which bounds the memory that libFuzzer holds.
   const bool goes_on = order_.program.grows_corpus && !order_.shrinks && all_turns_ < longest_turn;
-  enter(goes_on ? State::paused : State::stopping);
+  if (!goes_on) return stop();
+  // Before its first input, it would not notice the campaign's death while paused.
+  if (fs::exists(folder_ / last_input_name)) enter(State::paused);
 }
 
 bool Job::poll() {

@@ -16,6 +16,7 @@ namespace reweave::fuzz {
 /// How a job tells a fuzz target where it runs. Without these, a target behaves as any libFuzzer target does.
 inline constexpr const char* campaign_variable = "REWEAVE_FUZZ_CAMPAIGN";
 inline constexpr const char* job_variable = "REWEAVE_FUZZ_JOB";
+inline constexpr const char* parent_variable = "REWEAVE_FUZZ_PARENT";
 inline constexpr const char* shrink_variable = "REWEAVE_FUZZ_SHRINK";
 inline constexpr const char* os_threads_variable = "REWEAVE_FUZZ_OS_THREADS";
 inline constexpr const char* stop_at_finding_variable = "REWEAVE_FUZZ_STOP_AT_FINDING";

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <stdexcept>
 
 #include "engine/plan/join_kind.h"
 
@@ -20,8 +21,16 @@ JoinKind mirrored(JoinKind kind) {
   return mirrors.at(kind);
 }
 
+// The columns of a pair of rows. A join that outputs one side has that side's first, and then its mark.
+constexpr ColumnIndex left_k = 0;
+constexpr ColumnIndex left_v = 1;
+constexpr ColumnIndex right_k = 2;
+constexpr ColumnIndex right_v = 3;
+constexpr ColumnIndex mark = 2;
+
 Expr sum_is_odd() {
-  const Expr sum = Expr::call(Function::add, {Expr::column(1, Type::integer), Expr::column(3, Type::integer)});
+  const Expr sum =
+      Expr::call(Function::add, {Expr::column(left_v, Type::integer), Expr::column(right_v, Type::integer)});
   return Expr::call(Function::remainder, {sum, Expr::integer(2)});
 }
 
@@ -29,8 +38,9 @@ Expr sum_is_odd() {
 
 Operation GraphJoin::operation() const {
   const bool probes = method == JoinMethod::probe;
-  Join join{probes ? mirrored(kind) : kind, {{.nulls_match = nulls_match}}, {}, {0, has_mark(kind) ? 2U : 1U}};
-  if (outputs_pairs(kind)) join.outputs = {probes ? 2U : 0U, probes ? 1U : 3U};
+  Join join{
+      probes ? mirrored(kind) : kind, {{.nulls_match = nulls_match}}, {}, {left_k, has_mark(kind) ? mark : left_v}};
+  if (outputs_pairs(kind)) join.outputs = probes ? std::vector{right_k, left_v} : std::vector{left_k, right_v};
   if (has_residual) join.residual = sum_is_odd();
   return method == JoinMethod::merge ? Operation(MergeJoin{join}) : Operation(HashJoin{join});
 }
@@ -55,8 +65,10 @@ std::string GraphJoin::sql(const std::string& stream, const std::string& other) 
       return write("(SELECT k, v FROM {} AS a WHERE NOT EXISTS (SELECT 1 FROM {} AS b WHERE {}))");
     case JoinKind::left_exists:
       return write("(SELECT k, EXISTS (SELECT 1 FROM {1} AS b WHERE {2}) AS v FROM {0} AS a)");
-    default:
+    case JoinKind::left_in:
       return write("(SELECT k, k IN (SELECT k FROM {1}) AS v FROM {0} AS a)");
+    default:
+      throw std::logic_error("a graph's join has the stream as its left side");
   }
 }
 

@@ -13,33 +13,48 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "fuzz/campaign/job.h"
+
 // These handlers allocate, which no handler may. They run only in a process that is about to end, and under a deadline.
 
 namespace reweave::fuzz {
 namespace {
 
 constexpr int seconds_to_call_a_hang = 60;
+constexpr int seconds_to_store_a_crash = 20;
 
 Worker* watched_worker = nullptr;
 pthread_t watched_thread;
+pid_t campaign_process = 0;
+std::atomic_flag dying;
 
-void store_before_dying(props::FailureKind kind, const std::string& message) {
-  static std::atomic_flag dying;
-  if (watched_worker == nullptr || dying.test_and_set()) return;
-  std::signal(SIGALRM, SIG_DFL);
+/// Time is counted in ticks, so that a process which was paused or suspended does not seem to have hung.
+void tick_every_second(void (*handler)(int)) {
+  std::signal(SIGALRM, handler);
   sigset_t alarm_only;
   sigemptyset(&alarm_only);
   sigaddset(&alarm_only, SIGALRM);
   pthread_sigmask(SIG_UNBLOCK, &alarm_only, nullptr);
-  alarm(20);
-  watched_worker->store_crash(props::make_failure(kind, message));
+  const itimerval every_second{{1, 0}, {1, 0}};
+  setitimer(ITIMER_REAL, &every_second, nullptr);
+}
+
+/// `describe` gives the message, and is under the deadline too.
+void store_before_dying(props::FailureKind kind, auto describe) {
+  if (watched_worker == nullptr || dying.test_and_set()) return;
+  tick_every_second([](int number) {
+    static std::atomic<int> ticks = 0;
+    if (++ticks == seconds_to_store_a_crash) std::_Exit(128 + number);
+  });
+  watched_worker->store_crash(props::make_failure(kind, describe()));
 }
 
 void on_uncaught_exception() {
   try {
     if (std::current_exception()) throw;
   } catch (const std::exception& uncaught) {
-    store_before_dying(props::FailureKind::crash, fmt::format("uncaught exception: {}", uncaught.what()));
+    store_before_dying(props::FailureKind::crash,
+                       [&] { return fmt::format("uncaught exception: {}", uncaught.what()); });
   }
   std::abort();
 }
@@ -48,22 +63,25 @@ void on_uncaught_exception() {
 std::string function_at_fault() {
   std::array<void*, 32> frames{};
   for (void* frame : std::span(frames).first(static_cast<std::size_t>(backtrace(frames.data(), frames.size())))) {
-    std::array<char, 512> symbol{};
-    __sanitizer_symbolize_pc(frame, "%f", symbol.data(), symbol.size());
-    const std::string_view name = symbol.data();
-    if (name.starts_with("reweave::") && !name.starts_with("reweave::fuzz::")) return std::string(name);
+    // A name for each function that is inlined there, innermost first, and then an empty one.
+    std::array<char, 4096> names{};
+    __sanitizer_symbolize_pc(frame, "%f", names.data(), names.size() - 1);
+    for (std::string_view name = names.data(); !name.empty(); name = name.end() + 1) {
+      const std::size_t ours = name.find("reweave::");
+      if (ours < name.find("std::") && !name.substr(ours).starts_with("reweave::fuzz::")) return std::string(name);
+    }
   }
   return "an unknown function";
 }
 
 void on_fatal_signal(int number) {
-  store_before_dying(props::FailureKind::crash,
-                     fmt::format("the process got SIG{} in {}", sigabbrev_np(number), function_at_fault()));
+  store_before_dying(props::FailureKind::crash, [&] {
+    return fmt::format("the process got SIG{} in {}", sigabbrev_np(number), function_at_fault());
+  });
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
 
-/// Counts ticks rather than time, so that a machine that was suspended does not seem to have hung.
 void on_tick(int number) {
   static std::uint64_t last_heartbeat = 0;
   static int still_ticks = 0;
@@ -74,7 +92,7 @@ void on_tick(int number) {
   const std::uint64_t heartbeat = watched_worker->heartbeat();
   still_ticks = std::exchange(last_heartbeat, heartbeat) == heartbeat ? still_ticks + 1 : 0;
   if (still_ticks == seconds_to_call_a_hang)
-    store_before_dying(props::FailureKind::timeout, "a run did not end within a minute");
+    store_before_dying(props::FailureKind::timeout, [] { return "a run did not end within a minute"; });
 }
 
 void on_sanitizer_report(std::string_view summary) {
@@ -82,7 +100,7 @@ void on_sanitizer_report(std::string_view summary) {
   if (summary.find("data race") == std::string_view::npos) {
     // While shrinking, nothing is watched, and the shrinker waits for a signal.
     if (watched_worker == nullptr) std::abort();
-    store_before_dying(props::FailureKind::crash, std::string(summary.substr(summary.find(' ') + 1)));
+    store_before_dying(props::FailureKind::crash, [&] { return std::string(summary.substr(summary.find(' ') + 1)); });
   } else if (watched_worker != nullptr) {
     static std::array<char, 512> kept{};
     if (kept.front() == '\0') summary.substr(summary.find(' ') + 1).copy(kept.data(), kept.size() - 1);
@@ -90,15 +108,19 @@ void on_sanitizer_report(std::string_view summary) {
   }
 }
 
+void stop_if_orphaned(int /*signal*/) {
+  if (getppid() != campaign_process) watched_worker->request_stop();
+}
+
 void stop_with_the_campaign() {
-  static const pid_t campaign = getppid();
   for (const int number : {SIGTERM, SIGHUP})
     std::signal(number, [](int /*number*/) { watched_worker->request_stop(); });
+  const char* const parent = std::getenv(parent_variable);
+  campaign_process = parent != nullptr ? std::atoi(parent) : getppid();
   // No other signal reaches a process that is paused.
-  std::signal(SIGCONT, [](int /*number*/) {
-    if (getppid() != campaign) watched_worker->request_stop();
-  });
+  std::signal(SIGCONT, stop_if_orphaned);
   prctl(PR_SET_PDEATHSIG, SIGCONT);
+  stop_if_orphaned(0);
 }
 
 }  // namespace
@@ -111,9 +133,7 @@ void watch_for_crashes(Worker& worker) {
   for (const int number : {SIGABRT, SIGILL, SIGTRAP}) std::signal(number, on_fatal_signal);
   std::set_terminate(on_uncaught_exception);
   stop_with_the_campaign();
-  std::signal(SIGALRM, on_tick);
-  const itimerval every_second{{1, 0}, {1, 0}};
-  setitimer(ITIMER_REAL, &every_second, nullptr);
+  tick_every_second(on_tick);
 }
 
 }  // namespace reweave::fuzz

@@ -19,6 +19,11 @@ namespace {
 
 using props::FaultKind;
 
+bool is_failing_resource(FaultKind kind) {
+  using enum FaultKind;
+  return kind == failed_read || kind == failed_spill || kind == full_spill || kind == refused_memory;
+}
+
 /// --fail-at, --cancel-at, --sweep and what goes with them.
 class FaultOptions {
  public:
@@ -45,8 +50,7 @@ class FaultOptions {
     props::FixedFaults fixed;
     if (cancel_at_) fixed.faults.push_back({FaultKind::cancel, props::FromStep{*cancel_at_}});
     if (!fail_at_) return fixed;
-    for (const FaultKind kind :
-         kinds_or([](FaultKind any) { return any >= FaultKind::failed_read && !strikes_on_arrival(any); })) {
+    for (const FaultKind kind : kinds_or(is_failing_resource)) {
       fixed.faults.push_back({kind, props::FromStep{*fail_at_}});
     }
     return fixed;

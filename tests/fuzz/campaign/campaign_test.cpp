@@ -70,7 +70,8 @@ TEST_F(Campaigns, LoseNothingToKillAndResume) {
 
 TEST_F(Campaigns, PauseAJobThatGrowsACorpusBetweenItsTurns) {
   // It ends the campaign once it has had three turns.
-  stand_in(R"(echo fast >>../../../starts; trap '((++resumed < 2)) || kill -INT $PPID' CONT
+  stand_in(R"(echo fast >>../../../starts; touch last-input; trap '((++resumed != 2)) || kill -INT $PPID' CONT
+              trap 'exit 0' TERM
               while :; do sleep 0.01; done)");
   stand_in(works_until_stopped, "asan/reweave-fuzz-plans");
   const ShellResult result = shell("reweave fuzz --programs programs --jobs 1 --out night");
