@@ -241,20 +241,46 @@ Doubt doubt_duplicates(Tokens clause, std::function<std::string(std::size_t widt
           }};
 }
 
+/// The arms, each after `set_operator`.
+std::string arms_after(std::string_view set_operator, const Select& select) {
+  std::string arms;
+  for (const Core& core : select.cores) arms += fmt::format(" {} {}", set_operator, text_of(core.whole));
+  return arms;
+}
+
+/// A query for the sets of like-spelled rows of which a UNION of the arms keeps fewer than there are spellings.
+/// Each column may take its collation from another arm, so only SQLite's own UNION compares as the compound does.
+std::string merged_spellings(const Select& select, std::size_t width, Harmless harmless) {
+  std::vector<std::string> any_spelling;
+  std::vector<std::string> exact_spelling;
+  for (std::size_t i = 0; i < width; ++i) {
+    any_spelling.push_back(fmt::format("iif(typeof(c{0}) = 'text', lower(rtrim(c{0})), c{0})", i));
+    exact_spelling.push_back(fmt::format("quote(c{})", i));
+  }
+  // A leading arm of NULLs lends the rest no affinity, so 1 and 1.0 stay apart.
+  const std::string nulls =
+      fmt::format("SELECT {} WHERE 0", fmt::join(std::vector<std::string_view>(width, "NULL"), ", "));
+  return name_columns(nulls + arms_after("UNION ALL", select), width) +
+         rows_where(
+             fmt::format("SELECT *, 0 AS reweave_kept FROM reweave_rows UNION ALL SELECT *, 1 FROM ({}{})", nulls,
+                         arms_after("UNION", select)),
+             fmt::format("GROUP BY {} HAVING count(DISTINCT {}) > sum(reweave_kept) AND reweave_varies({})",
+                         fmt::join(any_spelling, ", "), fmt::join(exact_spelling, " || ',' || "), column_list(width)),
+             harmless);
+}
+
 void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
   const auto removes_duplicates = [](const Core& core) { return core.set_operator.size() == 1; };
   const auto first = std::find_if(select.cores.begin(), select.cores.end(), removes_duplicates);
   if (first == select.cores.end()) return;
-  std::string arms;
-  for (const Core& core : select.cores) arms += fmt::format(" UNION ALL {}", text_of(core.whole));
-  // The leading arm lends the rest its collations and affinities. NULLs lend none, so 1 and 1.0 stay apart.
-  const auto led_by_nulls = [arms](std::size_t width) {
-    return fmt::format("SELECT {} WHERE 0{}", fmt::join(std::vector<std::string_view>(width, "NULL"), ", "), arms);
-  };
   const Harmless harmless = harmless_in_output(select);
-  doubts.push_back(doubt_duplicates(first->set_operator, led_by_nulls, harmless));
+  doubts.push_back(
+      {{std::string(respelled_reason), std::string(text_of(first->set_operator))},
+       [&select, harmless](const Bindings& bindings) { return merged_spellings(select, bindings.width, harmless); }});
+  // As a subquery, the compound may instead have one arm's collations and affinities throughout.
   for (const Core& core : select.cores) {
-    std::string rows = fmt::format("SELECT * FROM ({}) WHERE 0{}", text_of(core.whole), arms);
+    std::string rows =
+        fmt::format("SELECT * FROM ({}) WHERE 0{}", text_of(core.whole), arms_after("UNION ALL", select));
     doubts.push_back(doubt_duplicates(first->set_operator, [rows](std::size_t) { return rows; }, harmless));
   }
 }

@@ -140,6 +140,14 @@ TEST(Oracle, AnySpellingMayStandForItsGroup) {
               open_at("DISTINCT"));
 }
 
+TEST(Oracle, KnowsThatEachColumnOfACompoundMayTakeItsCollationFromAnotherArm) {
+  const std::string left = "SELECT n, b || '' FROM names EXCEPT ";
+  EXPECT_THAT(judge(left + "SELECT v, n FROM t, names WHERE 0", "('a', 'a'), ('b', 'b')"), right());
+  EXPECT_THAT(judge(left + "SELECT v, n FROM t, names WHERE 0", "('A', 'A'), ('b', 'b')"), right());
+  EXPECT_THAT(judge(left + "SELECT v, b FROM t, names WHERE 0", "('a', 'a'), ('b', 'b')"), wrong());
+  EXPECT_THAT(judge("SELECT b FROM names UNION SELECT 'b'", "('a'), ('a'), ('b')"), wrong());
+}
+
 TEST(Oracle, SumsMayDifferWithinTheirErrorBound) {
   EXPECT_THAT(judge("SELECT sum(x) FROM sales WHERE g = 'p'", "(0.3 + 0.2 + 0.1)"), right());
   EXPECT_THAT(judge("SELECT sum(x) FROM sales WHERE g = 'p'", "(0.600000001)"), wrong());
