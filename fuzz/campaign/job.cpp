@@ -79,7 +79,8 @@ void Job::enter(State state) {
   state_ = state;
   entered_ = std::chrono::steady_clock::now();
   if (state == State::stopping) process_.signal(SIGTERM);
-  process_.signal(state == State::paused ? SIGSTOP : SIGCONT);
+  if (state == State::paused) std::ofstream(folder_ / pause_name).close();
+  if (state == State::running) fs::remove(folder_ / pause_name);
 }
 
 void Job::resume(Seconds length) {
@@ -95,9 +96,7 @@ void Job::stop() {
 void Job::end_turn() {
   // A fresh process takes over now and then, which bounds the memory that libFuzzer holds.
   const bool goes_on = order_.program.grows_corpus && !order_.shrinks && all_turns_ < longest_turn;
-  if (!goes_on) return stop();
-  // Before its first input, it would not notice the campaign's death while paused.
-  if (fs::exists(folder_ / last_input_name)) enter(State::paused);
+  enter(goes_on ? State::paused : State::stopping);
 }
 
 bool Job::poll() {

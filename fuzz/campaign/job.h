@@ -24,6 +24,10 @@ inline constexpr const char* stop_at_finding_variable = "REWEAVE_FUZZ_STOP_AT_FI
 /// Where in its job's folder a target keeps the input under way.
 inline constexpr const char* last_input_name = "last-input";
 
+/// While its job's folder has this file, a target starts no input. SIGSTOP and SIGCONT would not do, since they can
+/// hang LeakSanitizer as it stops the threads itself.
+inline constexpr const char* pause_name = "paused";
+
 /// A target's exit status after a crash that it has stored as a finding.
 inline constexpr int crash_stored_status = 64;
 

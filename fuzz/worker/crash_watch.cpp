@@ -25,10 +25,9 @@ constexpr int seconds_to_store_a_crash = 20;
 
 Worker* watched_worker = nullptr;
 pthread_t watched_thread;
-pid_t campaign_process = 0;
 std::atomic_flag dying;
 
-/// Time is counted in ticks, so that a process which was paused or suspended does not seem to have hung.
+/// Time is counted in ticks, so that a process which was suspended does not seem to have hung.
 void tick_every_second(void (*handler)(int)) {
   std::signal(SIGALRM, handler);
   sigset_t alarm_only;
@@ -108,19 +107,12 @@ void on_sanitizer_report(std::string_view summary) {
   }
 }
 
-void stop_if_orphaned(int /*signal*/) {
-  if (getppid() != campaign_process) watched_worker->request_stop();
-}
-
 void stop_with_the_campaign() {
-  for (const int number : {SIGTERM, SIGHUP})
-    std::signal(number, [](int /*number*/) { watched_worker->request_stop(); });
-  const char* const parent = std::getenv(parent_variable);
-  campaign_process = parent != nullptr ? std::atoi(parent) : getppid();
-  // No other signal reaches a process that is paused.
-  std::signal(SIGCONT, stop_if_orphaned);
-  prctl(PR_SET_PDEATHSIG, SIGCONT);
-  stop_if_orphaned(0);
+  std::signal(SIGTERM, [](int /*number*/) { watched_worker->request_stop(); });
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  const char* const campaign = std::getenv(parent_variable);
+  const bool has_died_already = campaign != nullptr && campaign != std::to_string(getppid());
+  if (has_died_already) watched_worker->request_stop();
 }
 
 }  // namespace

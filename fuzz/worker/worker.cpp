@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
+#include <thread>
 
 #include "fuzz/campaign/job.h"
 #include "props/shrink/shrink.h"
@@ -51,6 +52,12 @@ bool Worker::proceed() {
   return !stop_requested_ && race_ == nullptr;
 }
 
+void Worker::wait_while_paused() {
+  if (!job_ || !exists(*job_ / pause_name)) return;
+  save_statistics();
+  while (proceed() && exists(*job_ / pause_name)) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
 void Worker::run(Input input) {
   input_ = input;
   // For a death that leaves no time for more, as when the kernel runs out of memory.
@@ -72,6 +79,7 @@ void Worker::run(Input input) {
     store(*report->finding->failure, report->finding);
     if (!is_in_campaign()) exit_with(crash_stored_status);
   }
+  wait_while_paused();
   // A run that the scheduler abandons leaks its memory, so a fresh process takes over after many failures.
   constexpr std::uint64_t most_failures = 500;
   if (!proceed() || failures_ >= most_failures) exit_with(0);

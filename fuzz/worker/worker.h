@@ -45,6 +45,7 @@ class Worker {
  private:
   props::Harness& harness_for(std::optional<std::string> plan);
   bool proceed();
+  void wait_while_paused();
   Finding store(const props::Failure& failure, const std::optional<props::Trace>& trace);
   void save_statistics();
   [[noreturn]] void exit_with(int status);

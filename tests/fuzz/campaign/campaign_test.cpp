@@ -69,10 +69,10 @@ TEST_F(Campaigns, LoseNothingToKillAndResume) {
 }
 
 TEST_F(Campaigns, PauseAJobThatGrowsACorpusBetweenItsTurns) {
-  // It ends the campaign once it has had three turns.
-  stand_in(R"(echo fast >>../../../starts; touch last-input; trap '((++resumed != 2)) || kill -INT $PPID' CONT
-              trap 'exit 0' TERM
-              while :; do sleep 0.01; done)");
+  stand_in(R"(echo fast >>../../../starts
+              until [[ -e paused ]]; do sleep 0.01; done
+              while [[ -e paused ]]; do sleep 0.01; done
+              kill -INT $PPID; exec sleep 100)");
   stand_in(works_until_stopped, "asan/reweave-fuzz-plans");
   const ShellResult result = shell("reweave fuzz --programs programs --jobs 1 --out night");
   EXPECT_EQ(result.status, 0) << result;
