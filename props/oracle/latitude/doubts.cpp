@@ -260,13 +260,16 @@ std::string merged_spellings(const Select& select, std::size_t width, Harmless h
   // A leading arm of NULLs lends the rest no affinity, so 1 and 1.0 stay apart.
   const std::string nulls =
       fmt::format("SELECT {} WHERE 0", fmt::join(std::vector<std::string_view>(width, "NULL"), ", "));
+  const std::string counted =
+      fmt::format("SELECT *, 1 AS reweave_count FROM reweave_rows GROUP BY {} UNION ALL SELECT *, -1 FROM ({}{})",
+                  fmt::join(exact_spelling, ", "), nulls, arms_after("UNION", select));
+  // WHERE comes first, since `reweave_varies` notes every spelling that it sees.
   return name_columns(nulls + arms_after("UNION ALL", select), width) +
-         rows_where(
-             fmt::format("SELECT *, 0 AS reweave_kept FROM reweave_rows UNION ALL SELECT *, 1 FROM ({}{})", nulls,
-                         arms_after("UNION", select)),
-             fmt::format("GROUP BY {} HAVING count(DISTINCT {}) > sum(reweave_kept) AND reweave_varies({})",
-                         fmt::join(any_spelling, ", "), fmt::join(exact_spelling, " || ',' || "), column_list(width)),
-             harmless);
+         rows_where(fmt::format("SELECT *, sum(reweave_count) OVER (PARTITION BY {}) AS reweave_merged FROM ({})",
+                                fmt::join(any_spelling, ", "), counted),
+                    fmt::format("WHERE reweave_merged GROUP BY {} HAVING reweave_varies({})",
+                                fmt::join(any_spelling, ", "), column_list(width)),
+                    harmless);
 }
 
 void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
