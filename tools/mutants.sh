@@ -7,7 +7,7 @@ usage() {
   cat >&2 <<'END'
 usage: ./dev mutants [OPTION...] [PATCH...]
 
-With no patch: the unpatched control, and every patch in tests/mutants.
+The patch "control" is the engine as it is. With no patch: the control, and every patch in tests/mutants.
 
   --check          only check that the patches apply
   --seeds N        hunts for each patch (5)
@@ -29,6 +29,7 @@ while (($# > 0)); do
     --time) time=${2:?} && shift ;;
     --builds) read -ra builds <<<"${2:?}" && shift ;;
     -*) usage ;;
+    control) patches+=(control) ;;
     *) patches+=("$(realpath -e "$1")") ;;
   esac
   shift

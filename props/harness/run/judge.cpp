@@ -16,13 +16,16 @@ std::string_view symptom_of(const Mismatch& rows) {
 }
 
 Failure failure_of_rows(Mismatch rows, const Evidence& evidence) {
+  const bool had_error = evidence.fault && error_of(*evidence.fault);
   Failure failure;
-  if (evidence.fault && error_of(*evidence.fault)) {
+  if (evidence.violation != nullptr) {
+    failure = *evidence.violation;
+    // A cancel may rightly come too late to be an error.
+    const bool swallowed = had_error && evidence.fault != FaultKind::cancel;
+    failure.kind = swallowed ? FailureKind::swallowed_fault : FailureKind::wrong_rows;
+  } else if (had_error) {
     failure =
         make_failure(FailureKind::swallowed_fault, "a fault's error was lost, and the query succeeded with wrong rows");
-  } else if (evidence.violation != nullptr) {
-    failure = *evidence.violation;
-    failure.kind = FailureKind::wrong_rows;
   } else {
     failure = make_failure(FailureKind::wrong_rows, std::string(symptom_of(rows)));
   }

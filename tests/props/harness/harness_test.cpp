@@ -253,6 +253,16 @@ TEST(Judge, RefusesPartOfAnAnswerAsSuccess) {
   EXPECT_EQ(judged({.fault = FaultKind::early_close}), "pass");
 }
 
+TEST(Judge, GivesOneBrokenInvariantOneSignatureWhateverFaultCameWithIt) {
+  Subject subject(skewed_case());
+  const Failure twice = make_failure(FailureKind::page_grants, "a page was granted twice");
+  for (const FaultKind fault : {FaultKind::slow_read, FaultKind::cancel, FaultKind::failed_read}) {
+    const auto failure = std::get<Failure>(judge({.fault = fault, .violation = &twice}, &subject.oracle()));
+    EXPECT_EQ(failure.signature, twice.signature);
+    EXPECT_EQ(failure.kind == FailureKind::swallowed_fault, fault == FaultKind::failed_read);
+  }
+}
+
 TEST(Judge, CallsBothKindsOfDeadlockByOneName) {
   const engine::Error seen(ErrorKind::deadlock, "deadlock: stuck");
   const sim::Failure unseen{.kind = sim::FailureKind::deadlock};
