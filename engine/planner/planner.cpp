@@ -17,7 +17,11 @@ search::Placement root_placement(const search::Workspace& workspace, search::Sea
                                  const search::OrderedInput& root) {
   using search::Placement;
   if (workspace.dop == 1) return Placement::local;
-  if (workspace.is_forced) return Placement::gathered;
+  if (workspace.is_forced) {
+    // A join that must be serial gathers its larger side, which may be a list of values with nothing to gather.
+    const double cost = search.cost_of({&root.relation, goal_of(Placement::gathered, root.order)});
+    return cost == search::Search::impossible ? Placement::serial : Placement::gathered;
+  }
   const double serial_cost = search.cost_of({&root.relation, goal_of(Placement::local, root.order)});
   return serial_cost < workspace.settings.parallel_threshold ? Placement::local : Placement::serial;
 }
