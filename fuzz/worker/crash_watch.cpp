@@ -3,6 +3,7 @@
 #include <execinfo.h>
 #include <fmt/core.h>
 #include <pthread.h>
+#include <reweave/sim/run.h>
 #include <sanitizer/common_interface_defs.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -82,13 +83,15 @@ void on_fatal_signal(int number) {
 }
 
 void on_tick(int number) {
-  static std::uint64_t last_heartbeat = 0;
+  static std::pair<std::uint64_t, std::size_t> last_heartbeat;
   static int still_ticks = 0;
   if (pthread_equal(pthread_self(), watched_thread) == 0) {
     pthread_kill(watched_thread, number);
     return;
   }
-  const std::uint64_t heartbeat = watched_worker->heartbeat();
+  // A run that takes steps is only slow: the scheduler's own limit will end it.
+  const sim::Schedule* const schedule = sim::current_schedule();
+  const std::pair heartbeat(watched_worker->heartbeat(), schedule != nullptr ? schedule->steps.size() : 0);
   still_ticks = std::exchange(last_heartbeat, heartbeat) == heartbeat ? still_ticks + 1 : 0;
   if (still_ticks == seconds_to_call_a_hang)
     store_before_dying(props::FailureKind::timeout, [] { return "a run did not end within a minute"; });

@@ -50,12 +50,10 @@ class Trial::State final : engine::Observer {
         oracle_(subject.sql().empty() ? nullptr : &subject.oracle()),
         watcher_(watcher),
         invariants_(planned.prepared),
-        injector_(planned.prepared) {
-    // A generated case is small, so a run of it that is this long is not worth the wait.
-    if (subject.provenance() == Provenance::generated) run_options_.max_steps = 2'000'000;
-  }
+        injector_(planned.prepared) {}
 
   sim::RunOptions& run_options() { return run_options_; }
+  bool is_generated() const { return subject_.provenance() == Provenance::generated; }
   const FaultInjector& injector() const { return injector_; }
   std::span<const Row> rows() const { return rows_; }
 
@@ -215,7 +213,12 @@ CheckedRun Trial::drive(const Driver& driver, const std::optional<Fault>& fault)
 }
 
 CheckedRun Trial::simulate(sim::Strategy& strategy, const std::optional<Fault>& fault) {
-  return drive([&](const auto& body, const auto& options) { return sim::run(strategy, body, options); }, fault);
+  const auto run = [&](const sim::Body& body, sim::RunOptions options) {
+    // A generated case is meant to be small. A longer run of one can take minutes under a sanitizer.
+    if (state_->is_generated()) options.max_steps = 300'000;
+    return sim::run(strategy, body, options);
+  };
+  return drive(run, fault);
 }
 
 CheckedRun Trial::replay(const sim::Schedule& schedule, const std::optional<Fault>& fault) {

@@ -270,6 +270,17 @@ TEST(Judge, CallsBothKindsOfDeadlockByOneName) {
   EXPECT_EQ(judged({.abandoned_for = &unseen}), "deadlock");
 }
 
+TEST(Trial, GivesUpOnAGeneratedCaseThatTakesTooManySteps) {
+  Case endless = skewed_case({"batch_rows=1"});
+  endless.sql =
+      "SELECT sum(a.id * b.id + c.id * d.id) FROM a, a AS b, a AS c, a AS d WHERE d.id < 4 OPTION (LOOP JOIN)";
+  Subject subject(std::move(endless));
+  const Planned planned = subject.plan(subject.settings(), {.kind = Recipe::Kind::serial});
+  const CheckedRun run = Trial(subject, planned).simulate(*sim::make_strategy("random", 1));
+  EXPECT_EQ(verdict_of(run.judgement), Verdict::inconclusive);
+  EXPECT_EQ(run.length, 300'000);
+}
+
 TEST(Trial, SeesARunThatDoesNotRepeat) {
   class Moody final : public engine::Observer {
     void on_open(engine::TaskId /*task*/, const engine::PlanNode& /*node*/) override { sync::mark("mood", ++mood_); }
