@@ -271,11 +271,10 @@ TEST(Judge, CallsBothKindsOfDeadlockByOneName) {
 }
 
 TEST(Trial, GivesUpOnAGeneratedCaseThatTakesTooManySteps) {
-  Case endless = skewed_case({"batch_rows=1"});
-  endless.sql =
-      "SELECT sum(a.id * b.id + c.id * d.id) FROM a, a AS b, a AS c, a AS d WHERE d.id < 4 OPTION (LOOP JOIN)";
-  Subject subject(std::move(endless));
-  const Planned planned = subject.plan(subject.settings(), {.kind = Recipe::Kind::serial});
+  Case lengthy = skewed_case({"packet_rows=1"});
+  lengthy.sql = "SELECT a.id FROM a, a AS b, a AS c WHERE c.id < 40";
+  Subject subject(std::move(lengthy));
+  const Planned planned = subject.plan(subject.settings());
   const CheckedRun run = Trial(subject, planned).simulate(*sim::make_strategy("random", 1));
   EXPECT_EQ(verdict_of(run.judgement), Verdict::inconclusive);
   EXPECT_EQ(run.length, 300'000);
