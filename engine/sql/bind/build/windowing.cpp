@@ -11,6 +11,12 @@ Expr Windowing::add_call(logical::Window window, const WindowCall& call, Type ty
   return context_.read(calls.back().id);
 }
 
+bool Windowing::shares_first_pass(WindowForm form) {
+  if (first_form_) return form == first_form_ && !form.has_subquery;
+  first_form_ = std::move(form);
+  return true;
+}
+
 logical::Window& Windowing::node_for(logical::Window window, std::size_t offset) {
   for (Steps::Step& step : windows_.steps()) {
     auto& known = std::get<logical::Window>(step.node.operation);

@@ -131,6 +131,27 @@ TypedCall bind_window_function(const syntax::Expression& expression, const Windo
   refuse_call(expression);
 }
 
+bool holds_subquery(const syntax::Expression& expression) {
+  return expression.as<syntax::Subquery>() != nullptr || std::ranges::any_of(expression.operands, holds_subquery);
+}
+
+WindowForm form_of(const logical::Window& keys, const WindowParts& parts, const WindowCall& call,
+                   std::string_view name) {
+  WindowForm form{keys.partition, keys.order, {parts.partition_by.size(), parts.order_by.size()}};
+  form.has_subquery = std::ranges::any_of(parts.partition_by, holds_subquery) ||
+                      std::ranges::any_of(parts.order_by, holds_subquery, &syntax::OrderTerm::expression);
+  // SQLite gives each function but the aggregates a frame of its own.
+  if (const auto* framed = std::get_if<FramedAggregate>(&call)) {
+    form.frame = framed->frame;
+    form.counts_groups = parts.frame != nullptr && parts.frame->unit == syntax::Frame::Unit::groups;
+  } else if (same_name(name, "lead")) {
+    form.frame = {.last = std::nullopt, .includes_peers = false};
+  } else if (same_name(name, "lag") || same_name(name, "row_number")) {
+    form.frame.includes_peers = false;
+  }
+  return form;
+}
+
 }  // namespace
 
 bool is_window_name(std::string_view name) { return find_ranking(name) || is_shift_name(name); }
@@ -145,9 +166,13 @@ Operand bind_window_call(const syntax::Expression& expression, Block& block) {
   const InClause clause(
       block, {"a window", &block.windowing.inputs(), block.clause.allows_aggregates, false, block.clause.sees_aliases});
   const WindowParts parts = resolve_window(*call.over, block.windows, block.context());
-  const TypedCall typed = bind_window_function(expression, parts, block);
-  return {block.windowing.add_call(bind_window_keys(parts, block), typed.call, typed.type, expression.offset),
-          typed.traits};
+  TypedCall typed = bind_window_function(expression, parts, block);
+  logical::Window keys = bind_window_keys(parts, block);
+  // SQLite computes the calls over other windows in a subquery, which makes each a column, with a column's collation.
+  if (!block.windowing.shares_first_pass(form_of(keys, parts, typed.call, call.name))) {
+    typed.traits.collation = typed.traits.collation_or_binary();
+  }
+  return {block.windowing.add_call(std::move(keys), typed.call, typed.type, expression.offset), typed.traits};
 }
 
 }  // namespace reweave::engine::binder
