@@ -61,9 +61,10 @@ const Program& next_program(std::span<const Program> programs, const std::map<st
 }
 
 Seconds turn_length(const Program& program, Seconds age, Seconds time) {
-  // A program that does not grow a corpus pays for the start of a process at every turn.
-  const Seconds shortest(program.grows_corpus ? 0.05 : 0.25);
-  return std::clamp(std::min(age / 8, time / 16), shortest, longest_turn);
+  const Seconds length = std::min(age / 8, time / 16);
+  if (program.grows_corpus) return std::clamp(length, Seconds(0.05), longest_turn);
+  // Each turn is a new process, which costs time to start, and whose sanitizer gathers memory as it goes.
+  return std::clamp(length, Seconds(0.25), Seconds(45));
 }
 
 }  // namespace reweave::fuzz

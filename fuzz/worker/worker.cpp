@@ -1,6 +1,7 @@
 #include "fuzz/worker/worker.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <cstdlib>
 #include <ctime>
@@ -19,6 +20,15 @@ std::optional<std::filesystem::path> path_in(const char* variable) {
 }
 
 props::Failure race_failure(const char* summary) { return props::make_failure(props::FailureKind::data_race, summary); }
+
+/// A sanitizer's memory grows with every new stack that it sees. Left to reach libFuzzer's limit of 3 GB, that would
+/// be blamed on whichever input came last.
+bool has_grown_large() {
+  constexpr long most_kilobytes = 2'000'000;
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss > most_kilobytes;
+}
 
 }  // namespace
 
@@ -82,7 +92,7 @@ void Worker::run(Input input) {
   wait_while_paused();
   // A run that the scheduler abandons leaks its memory, so a fresh process takes over after many failures.
   constexpr std::uint64_t most_failures = 500;
-  if (!proceed() || failures_ >= most_failures) exit_with(0);
+  if (!proceed() || failures_ >= most_failures || (is_in_campaign() && has_grown_large())) exit_with(0);
   if (std::chrono::steady_clock::now() >= next_save_) save_statistics();
 }
 

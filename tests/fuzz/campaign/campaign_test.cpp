@@ -144,6 +144,7 @@ TEST(CampaignTime, ReachesTheSanitizersWithinTheFirstSecond) {
   }
   EXPECT_GT(spent["plans/tsan"], 0);
   EXPECT_EQ(turn_length(programs[0], std::chrono::hours(4), std::chrono::hours(8)), longest_turn);
+  EXPECT_LT(turn_length(programs[1], std::chrono::hours(4), std::chrono::hours(8)), std::chrono::minutes(1));
 }
 
 TEST(CampaignTimeline, StaysSmallAndKeepsBothEnds) {
