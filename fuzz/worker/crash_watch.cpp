@@ -10,11 +10,14 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 
 #include "fuzz/campaign/job.h"
+#include "sim/runtime/sanitizers.h"
 
 // These handlers allocate, which no handler may. They run only in a process that is about to end, and under a deadline.
 
@@ -82,19 +85,26 @@ void on_fatal_signal(int number) {
   std::raise(number);
 }
 
-void on_tick(int number) {
-  static std::pair<std::uint64_t, std::size_t> last_heartbeat;
+bool has_stood_still_too_long() {
+  // A tick comes on any fiber, at any point, and would seem to race with the scheduler and with other ticks.
+  const sim::Hidden hidden;
+  static std::pair<std::uint64_t, std::size_t> last_progress;
   static int still_ticks = 0;
-  if (pthread_equal(pthread_self(), watched_thread) == 0) {
-    pthread_kill(watched_thread, number);
-    return;
-  }
   // A run that takes steps is only slow: the scheduler's own limit will end it.
   const sim::Schedule* const schedule = sim::current_schedule();
-  const std::pair heartbeat(watched_worker->heartbeat(), schedule != nullptr ? schedule->steps.size() : 0);
-  still_ticks = std::exchange(last_heartbeat, heartbeat) == heartbeat ? still_ticks + 1 : 0;
-  if (still_ticks == seconds_to_call_a_hang)
+  const std::pair progress(watched_worker->heartbeat(), schedule != nullptr ? schedule->steps.size() : 0);
+  still_ticks = std::exchange(last_progress, progress) == progress ? still_ticks + 1 : 0;
+  return still_ticks == seconds_to_call_a_hang;
+}
+
+void on_tick(int number) {
+  const int interrupted_errno = errno;
+  if (pthread_equal(pthread_self(), watched_thread) == 0) {
+    pthread_kill(watched_thread, number);
+  } else if (has_stood_still_too_long()) {
     store_before_dying(props::FailureKind::timeout, [] { return "a run did not end within a minute"; });
+  }
+  errno = interrupted_errno;
 }
 
 void on_sanitizer_report(std::string_view summary) {
