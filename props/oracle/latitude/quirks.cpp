@@ -45,15 +45,14 @@ bool is_derived_compound(const Select& select) { return select.use == Select::Us
 std::optional<Inconclusive> find_quirk(const std::string& sql, const Mismatch& mismatch) {
   const std::vector<Token> tokens = tokenize(sql);
   const std::vector<Select> selects = outline_all(tokens);
-  if (differs_only_by(as_number, mismatch)) {
-    // The places: a group's value that an IN tests, and a CAST to NUMERIC in a subquery that is materialised.
-    const bool tests_groups = has_word(tokens, {"in"}) && has_word(tokens, {"group", "having"});
-    if (!tests_groups && std::ranges::none_of(selects, casts_to_numeric)) return std::nullopt;
+  // The places: a group's value that an IN tests, and a CAST to NUMERIC in a subquery that is materialised.
+  const bool tests_groups = has_word(tokens, {"in"}) && has_word(tokens, {"group", "having"});
+  if ((tests_groups || std::ranges::any_of(selects, casts_to_numeric)) && differs_only_by(as_number, mismatch)) {
     return Inconclusive{"the rows differ only as 1 does from 1.0, which SQLite confuses in such a query"};
   }
   const auto compound = std::ranges::find_if(selects, is_derived_compound);
   if (compound == selects.end() || !differs_only_by(as_number_even_if_text, mismatch)) return std::nullopt;
-  return Inconclusive{"the rows differ only as 1 does from '1', and any arm of a compound may lend its affinity",
+  return Inconclusive{"the rows differ only as 1, 1.0 and '1' do, and any arm of a compound may lend its affinity",
                       std::string(text_of(compound->cores[1].set_operator))};
 }
 
