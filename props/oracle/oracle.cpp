@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "props/oracle/answer.h"
+#include "props/oracle/latitude/detours.h"
 #include "props/oracle/latitude/openness.h"
 #include "props/oracle/latitude/quirks.h"
 #include "props/oracle/latitude/rounding.h"
@@ -125,7 +126,7 @@ class Oracle::State {
     copy.query("PRAGMA automatic_index = 0");
     sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, copy.handle(), ~0U);
     const StepLimit limit(copy, most_steps);
-    return read_answer(copy, sql_, columns, limits_.rows);
+    return read_answer(copy, with_detours(sql_), columns, limits_.rows);
   } catch (const SqliteError&) {
     return std::nullopt;
   }

@@ -59,6 +59,13 @@ Collation first_collation(std::span<const Operand> operands) {
   return Collation::binary;
 }
 
+Expr integer_as_real(const Expr& value) {
+  if (value.type() != Type::mixed) return value.type() == Type::integer ? cast(value, Affinity::real) : value;
+  const Expr is_integer =
+      Expr::call(Function::equal, {Expr::call(Function::type_of, {value}), Expr::literal(Value::of_text("integer"))});
+  return Expr::call(Function::case_when, {is_integer, cast(value, Affinity::real), value});
+}
+
 Expr compare(Function comparison, const Operand& left, const Operand& right) {
   const Affinity affinity = comparison_affinity(left.traits.affinity, right.traits.affinity);
   return Expr::call(comparison, {with_affinity(left, affinity), with_affinity(right, affinity)},

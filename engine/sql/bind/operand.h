@@ -17,8 +17,16 @@ struct Traits {
   std::optional<Collation> collation;
   /// Whether the collation comes from COLLATE rather than from a column.
   bool collation_is_explicit = false;
+  /// Whether it has a collation only through `pass_beneath_window`.
+  bool collation_is_late = false;
 
   Collation collation_or_binary() const { return collation.value_or(Collation::binary); }
+
+  /// SQLite computes a window over a subquery, so what that subquery computes becomes a column, with a collation.
+  void pass_beneath_window() {
+    collation_is_late = !collation;
+    collation = collation_or_binary();
+  }
 };
 
 struct Operand {
@@ -36,6 +44,9 @@ Operand computed(Expr value, std::span<const Operand> operands);
 
 /// The collation by which a function such as max or nullif compares its arguments.
 Collation first_collation(std::span<const Operand> operands);
+
+/// `value`, but a REAL where it is an integer, as SQLite reads it under REAL affinity.
+Expr integer_as_real(const Expr& value);
 
 Expr compare(Function comparison, const Operand& left, const Operand& right);
 

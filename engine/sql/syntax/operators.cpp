@@ -55,6 +55,12 @@ std::shared_ptr<const Select> select_all_from(TableName table) {
   return select;
 }
 
+bool is_literal_zero(const Expression& expression) {
+  const auto* literal = expression.as<Literal>();
+  return literal != nullptr && (literal->kind == Literal::Kind::integer || literal->kind == Literal::Kind::truth) &&
+         literal->content.find_first_not_of("0xX") == std::string::npos;
+}
+
 }  // namespace
 
 void Parser::wrap(Expression& operand, Expression::Form form, std::size_t offset) {
@@ -104,6 +110,11 @@ bool Parser::extend(Expression& left, Precedence loosest) {
     const bool continues_chain = precedence <= Precedence::conjunction && left.is(meaning);
     if (!continues_chain) wrap(left, meaning, offset);
     add_operand(left, expression(tighter_than(precedence)));
+    // SQLite drops the other operand unread, so an aggregate in it does not make the query one.
+    if (meaning == Operator::logical_and &&
+        (is_literal_zero(left.operands.front()) || is_literal_zero(left.operands.back()))) {
+      left = {.form = Literal{Literal::Kind::integer, "0"}, .offset = offset};
+    }
     return true;
   }
   if (loosest <= Precedence::collation && tokens_.accept("COLLATE")) {
@@ -121,6 +132,12 @@ bool Parser::extend_by_predicate(Expression& left) {
     return true;
   }
   const bool has_not = tokens_.accept("NOT");
+  if (tokens_.at("IN", "(") && tokens_.peek(2).is(")")) {
+    tokens_.take();
+    tokens_.accept("(", ")");
+    left = {.form = Literal{Literal::Kind::truth, has_not ? "1" : "0"}, .offset = offset};
+    return true;
+  }
   const bool negated = has_not || tokens_.at("NOTNULL");
   if (has_not ? tokens_.accept("NULL") : tokens_.accept("ISNULL") || tokens_.accept("NOTNULL")) {
     wrap(left, Operator::is, offset);
@@ -159,7 +176,6 @@ void Parser::in_predicate(Expression& left) {
   } else {
     tokens_.take();
     wrap(left, Operator::in_list, offset);
-    if (tokens_.accept(")")) return;
     for (Expression& item : expression_list()) add_operand(left, std::move(item));
     tokens_.expect(")");
   }

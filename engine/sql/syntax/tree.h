@@ -20,7 +20,8 @@ struct Name {
 };
 
 struct Literal {
-  enum class Kind { null, integer, real, text, blob };
+  /// A `truth`, "0" or "1", is all that SQLite keeps of `x IN ()` or `x NOT IN ()`. It acts as FALSE or TRUE does.
+  enum class Kind { null, integer, real, text, blob, truth };
 
   Kind kind = Kind::null;
   /// A number as written, or the bytes of a text or BLOB.
@@ -62,7 +63,7 @@ enum class Operator {
   shift_left,
   shift_right,
   between,
-  in_list,  ///< The value sought, then the list.
+  in_list,  ///< The value sought, then a list of one or more.
   row,      ///< `(a, b)`.
 };
 

@@ -158,8 +158,8 @@ class CoreDoubts {
     const auto is_call = [&](Tokens item) {
       return item.data() == call.whole.data() && item.size() == call.whole.size();
     };
-    const bool only_shown =
-        is_output_ && !is_ordered_ && !call.distinct && std::any_of(items_.begin(), items_.end(), is_call);
+    const bool only_shown = is_output_ && !is_ordered_ && !core_.distinct && !call.distinct &&
+                            std::any_of(items_.begin(), items_.end(), is_call);
     auto witness = [&core = core_, call, only_shown](const Bindings& bindings) {
       const std::string item = expand_aliases(call.arguments[0], core, bindings) + " AS reweave_value";
       const std::string rows =
@@ -191,7 +191,7 @@ class CoreDoubts {
       for (const Tokens use : *uses) {
         const std::vector<Tokens> inputs = use.back().is("*") ? std::vector{use} : inputs_of(use, core_, wholes);
         std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(shown),
-                     [&](Tokens input) { return !is_window_alias(input); });
+                     [&](Tokens input) { return uses == &items_ || !is_window_alias(input); });
       }
     }
     shown.insert(shown.end(), sorted_group_terms_.begin(), sorted_group_terms_.end());
@@ -248,6 +248,11 @@ std::string arms_after(std::string_view set_operator, const Select& select) {
   return arms;
 }
 
+/// As a compound's first arm, this lends the rest no affinity, so 1 and 1.0 stay apart.
+std::string no_rows(std::size_t width) {
+  return fmt::format("SELECT {} WHERE 0", fmt::join(std::vector<std::string_view>(width, "NULL"), ", "));
+}
+
 /// A query for the sets of like-spelled rows of which a UNION of the arms keeps fewer than there are spellings.
 /// Each column may take its collation from another arm, so only SQLite's own UNION compares as the compound does.
 std::string merged_spellings(const Select& select, std::size_t width, Harmless harmless) {
@@ -257,9 +262,7 @@ std::string merged_spellings(const Select& select, std::size_t width, Harmless h
     any_spelling.push_back(fmt::format("iif(typeof(c{0}) = 'text', lower(rtrim(c{0})), c{0})", i));
     exact_spelling.push_back(fmt::format("quote(c{})", i));
   }
-  // A leading arm of NULLs lends the rest no affinity, so 1 and 1.0 stay apart.
-  const std::string nulls =
-      fmt::format("SELECT {} WHERE 0", fmt::join(std::vector<std::string_view>(width, "NULL"), ", "));
+  const std::string nulls = no_rows(width);
   const std::string counted =
       fmt::format("SELECT *, 1 AS reweave_count FROM reweave_rows GROUP BY {} UNION ALL SELECT *, -1 FROM ({}{})",
                   fmt::join(exact_spelling, ", "), nulls, arms_after("UNION", select));
@@ -272,8 +275,10 @@ std::string merged_spellings(const Select& select, std::size_t width, Harmless h
                     harmless);
 }
 
+/// Whether UNION, INTERSECT or EXCEPT comes before this arm.
+bool removes_duplicates(const Core& core) { return core.set_operator.size() == 1; }
+
 void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
-  const auto removes_duplicates = [](const Core& core) { return core.set_operator.size() == 1; };
   const auto first = std::find_if(select.cores.begin(), select.cores.end(), removes_duplicates);
   if (first == select.cores.end()) return;
   const Harmless harmless = harmless_in_output(select);
@@ -282,9 +287,56 @@ void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
        [&select, harmless](const Bindings& bindings) { return merged_spellings(select, bindings.width, harmless); }});
   // As a subquery, the compound may instead have one arm's collations and affinities throughout.
   for (const Core& core : select.cores) {
-    std::string rows =
-        fmt::format("SELECT * FROM ({}) WHERE 0{}", text_of(core.whole), arms_after("UNION ALL", select));
+    std::string rows = fmt::format("SELECT * FROM (SELECT * FROM ({}) LIMIT 0){}", text_of(core.whole),
+                                   arms_after("UNION ALL", select));
     doubts.push_back(doubt_duplicates(first->set_operator, [rows](std::size_t) { return rows; }, harmless));
+  }
+}
+
+/// A query that has a row if storing the arms' rows under the first one's affinities would turn a REAL into an integer,
+/// a number into text, or text into a number. An integer under REAL affinity is read as a REAL under any plan.
+std::string changed_by_storing(const Select& select, std::size_t width) {
+  std::vector<std::string> counts;
+  std::vector<std::string> changes;
+  for (std::size_t i = 0; i < width; ++i) {
+    counts.push_back(
+        fmt::format("total(typeof(c{0}) = 'integer') AS integers{0}, total(typeof(c{0}) = 'text') AS texts{0}", i));
+    changes.push_back(fmt::format("stored.integers{0} > raw.integers{0} OR stored.texts{0} <> raw.texts{0}", i));
+  }
+  const std::string arms = arms_after("UNION ALL", select);
+  return fmt::format(
+      "SELECT 1 FROM (WITH reweave_rows({0}) AS MATERIALIZED ({1}) SELECT {3} FROM reweave_rows) AS stored, "
+      "({2}SELECT {3} FROM reweave_rows) AS raw WHERE {4}",
+      column_list(width), arms.substr(std::string_view(" UNION ALL").size()),
+      name_columns(no_rows(width) + arms, width), fmt::join(counts, ", "), fmt::join(changes, " OR "));
+}
+
+/// SQLite's own plan decides whether it stores a derived table. That shows only where a value does not suit its
+/// column's affinity, as after a CAST to NUMERIC or in a compound's later arm.
+void doubt_affinity(const Select& select, std::vector<Doubt>& doubts) {
+  if (select.use != Select::Use::table || !has_word(select.body, {"cast", "union", "intersect", "except"})) return;
+  doubts.push_back({{"SQLite's plan decides whether this derived table's affinity converts a value",
+                     std::string(text_of(select.body))},
+                    [&select](const Bindings& bindings) { return changed_by_storing(select, bindings.width); }});
+}
+
+/// Two bugs of SQLite 3.40 that leave the answer in doubt whatever the data.
+void doubt_misplaced_distinct(const Select& select, std::vector<Doubt>& doubts) {
+  const auto doubt = [&](std::string reason) {
+    doubts.push_back({{std::move(reason), std::string(text_of(select.body))},
+                      [](const Bindings&) { return std::string("SELECT 1"); }});
+  };
+  const bool gives_one_value = select.use == Select::Use::exists || select.use == Select::Use::scalar;
+  if (gives_one_value && std::ranges::any_of(select.cores, &Core::distinct) && !select.offset.empty()) {
+    doubt("SQLite miscounts the OFFSET of such a subquery with DISTINCT");
+  }
+  const auto is_recollated = [](const OrderTerm& term) {
+    return without_collate(term.expression).size() < term.expression.size();
+  };
+  const Core& last = select.cores.back();
+  if (last.distinct && !removes_duplicates(last) && std::ranges::any_of(select.cores, removes_duplicates) &&
+      std::ranges::any_of(select.order_by, is_recollated)) {
+    doubt("SQLite applies the last arm's DISTINCT to all of such a compound");
   }
 }
 
@@ -316,7 +368,8 @@ std::string split_ties(const Select& select, const Bindings& bindings) {
 
 std::vector<Doubt> list_doubts(const Select& select) {
   std::vector<Doubt> doubts;
-  const bool is_cut = select.use == Select::Use::scalar || (select.use == Select::Use::table && !select.limit.empty());
+  const bool gives_all_rows = select.use == Select::Use::table || select.use == Select::Use::list;
+  const bool is_cut = select.use == Select::Use::scalar || (gives_all_rows && !select.limit.empty());
   if (is_cut && select.limit.empty()) {
     doubts.push_back({{"the subquery has several rows, and any may be its value", std::string(text_of(select.body))}});
   } else if (is_cut) {
@@ -325,13 +378,7 @@ std::vector<Doubt> list_doubts(const Select& select) {
   }
   if (is_cut) doubts.back().witness = [&select](const Bindings& bindings) { return split_ties(select, bindings); };
 
-  const bool gives_one_value = select.use == Select::Use::exists || select.use == Select::Use::scalar;
-  if (gives_one_value && select.cores[0].distinct && !select.offset.empty()) {
-    doubts.push_back(
-        {{"SQLite miscounts the OFFSET of such a subquery with DISTINCT", std::string(text_of(select.body))},
-         [](const Bindings&) { return std::string("SELECT 1"); }});
-  }
-
+  doubt_misplaced_distinct(select, doubts);
   for (const Core& core : select.cores) {
     CoreDoubts(select, core, doubts).list();
     if (!core.distinct) continue;
@@ -341,6 +388,7 @@ std::vector<Doubt> list_doubts(const Select& select) {
         select.cores.size() == 1 ? harmless_in_output(select) : Harmless::nothing));
   }
   doubt_set_operators(select, doubts);
+  doubt_affinity(select, doubts);
   return doubts;
 }
 

@@ -7,8 +7,8 @@
 
 namespace reweave::props {
 
-/// SQLite converts some values only where its own plan happens to apply an affinity to them. This says so if the query
-/// has such a place, and the rows differ by nothing but that conversion.
+/// SQLite converts the left side of IN in place, which changes a group's value for its other uses. This says so if the
+/// query may have such a place, and the rows differ by nothing but that conversion.
 std::optional<Inconclusive> find_quirk(const std::string& sql, const Mismatch& mismatch);
 
 }  // namespace reweave::props

@@ -58,7 +58,8 @@ void find_selects(Tokens tokens, bool in_from, std::vector<Select>& selects) {
     const bool is_table = in_from && (i == 0 || follows({"from", "join", ","}));
     if (opens_subquery(tokens, i)) {
       Select& select = selects.emplace_back(outline(inside(tokens, i)));
-      select.use = is_table || in_with || follows({"in"}) ? Select::Use::table : Select::Use::scalar;
+      select.use = is_table || in_with ? Select::Use::table : Select::Use::scalar;
+      if (follows({"in"})) select.use = Select::Use::list;
       if (follows({"exists"})) select.use = Select::Use::exists;
     }
     find_selects(inside(tokens, i), is_table, selects);

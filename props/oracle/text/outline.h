@@ -39,8 +39,9 @@ struct OrderTerm {
 };
 
 struct Select {
-  /// What is done with its rows. Of a scalar subquery only the first counts, and of EXISTS only whether there is one.
-  enum class Use { result, table, scalar, exists };
+  /// What is done with its rows. A `list` follows IN. Of a scalar subquery only the first counts, and of EXISTS only
+  /// whether there is one.
+  enum class Use { result, table, list, scalar, exists };
 
   Use use = Use::result;
   Tokens whole;

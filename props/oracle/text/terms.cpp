@@ -34,7 +34,7 @@ void read_window(Tokens over, std::span<const Tokens> named_windows, Window& win
 /// The length of the input that `tokens` begin with, or 0.
 std::size_t input_length(Tokens tokens, const std::vector<Tokens>& group_terms) {
   for (const Tokens term : group_terms) {
-    const bool continues = term.size() < tokens.size() && tokens[term.size()].is_any({".", "("});
+    const bool continues = term.size() < tokens.size() && tokens[term.size()].is_any({".", "(", "filter", "over"});
     if (term.size() <= tokens.size() && !continues && same_tokens(term, tokens.first(term.size()))) return term.size();
   }
   if (opens_subquery(tokens, 0)) return tokens[0].extent;
@@ -58,6 +58,7 @@ bool Call::is_aggregate() const {
 std::optional<Call> call_at(Tokens tokens, std::size_t position) {
   std::size_t end = position + 1;
   if (end >= tokens.size() || !tokens[end].is("(") || !tokens[position].is_name()) return std::nullopt;
+  if (position > 0 && tokens[position - 1].is(")") && tokens[position].is("filter")) return std::nullopt;
   Call call;
   const Tokens arguments = inside(tokens, end);
   call.distinct = !arguments.empty() && arguments[0].is("distinct");

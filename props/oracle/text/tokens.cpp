@@ -132,6 +132,10 @@ std::size_t find_keyword(Tokens tokens, std::initializer_list<std::string_view> 
   return tokens.size();
 }
 
+bool has_word(Tokens tokens, std::initializer_list<std::string_view> keywords) {
+  return std::ranges::any_of(tokens, [&](const Token& token) { return token.is_any(keywords); });
+}
+
 std::vector<Tokens> split(Tokens tokens, std::string_view separator) {
   std::vector<Tokens> parts;
   while (!tokens.empty()) {

@@ -40,6 +40,9 @@ std::string replaced(Tokens whole, Tokens part, std::string_view replacement);
 /// The position of the first outermost token that is one of `keywords`, or `tokens.size()`.
 std::size_t find_keyword(Tokens tokens, std::initializer_list<std::string_view> keywords);
 
+/// Whether a token at any depth is one of `keywords`.
+bool has_word(Tokens tokens, std::initializer_list<std::string_view> keywords);
+
 /// The parts between outermost separators.
 std::vector<Tokens> split(Tokens tokens, std::string_view separator = ",");
 

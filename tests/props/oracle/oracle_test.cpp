@@ -91,7 +91,9 @@ TEST(Oracle, ReadsNamesThatLookLikeKeywordsOrAreQuoted) {
 }
 
 TEST(Oracle, LooksPastTheRowsThatItKeptForThoseOfAnUnorderedLimit) {
-  const char* sql = "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 201000) SELECT i FROM n LIMIT 2";
+  const char* sql =
+      "WITH n(i) AS (VALUES (0), (1), (2), (3), (4), (5), (6), (7)) "
+      "SELECT a.i*32768 + b.i*4096 + c.i*512 + d.i*64 + e.i*8 + f.i FROM n a, n b, n c, n d, n e, n f LIMIT 2";
   EXPECT_THAT(judge(sql, "(200999), (5)"), right());
   EXPECT_THAT(judge(sql, "(200999), (200999)"), wrong());
 }
@@ -136,6 +138,7 @@ TEST(Oracle, AnySpellingMayStandForItsGroup) {
   EXPECT_THAT(judge("SELECT DISTINCT b FROM names", "('a'), ('a'), ('b')"), wrong());
   EXPECT_THAT(judge("SELECT 1.0, 2 UNION SELECT 1, 2", "(1.0, 2)"), right());
   EXPECT_THAT(judge("SELECT min(m) FROM names", "(1.0)"), right());
+  EXPECT_THAT(judge("SELECT DISTINCT min(n) FROM names GROUP BY m", ""), open_at("min(n)"));
   EXPECT_THAT(judge("SELECT typeof(m) FROM (SELECT DISTINCT m FROM names)", "('real'), ('integer')"),
               open_at("DISTINCT"));
 }
@@ -198,11 +201,20 @@ TEST(Oracle, AScalarSubqueryIsOpenOnlyForOuterRowsThatGiveItSeveral) {
 }
 
 TEST(Oracle, AWindowIsOpenOnlyIfItsTiesCanBeToldApart) {
+  EXPECT_THAT(judge("SELECT row_number() OVER () AS v, v FROM t", ""), open_at("row_number() OVER ()"));
   EXPECT_THAT(judge("SELECT v, row_number() OVER (ORDER BY k) FROM t", ""), open_at("row_number() OVER (ORDER BY k)"));
   EXPECT_THAT(judge("SELECT v, sum(k) OVER w FROM t WINDOW w AS (ORDER BY k ROWS 1 PRECEDING)", ""), open_at("OVER w"));
   EXPECT_THAT(judge("SELECT k, row_number() OVER (ORDER BY k) FROM t", ""), wrong());
   EXPECT_THAT(judge("SELECT row_number() OVER () FROM t", ""), wrong());
   EXPECT_THAT(judge("SELECT v, rank() OVER (ORDER BY k), sum(k) OVER (ORDER BY k) FROM t", ""), wrong());
+}
+
+TEST(Oracle, SeesWrongRowsBehindFiltersAndWindowsOverAggregates) {
+  for (const char* sql : {"SELECT v, sum(k) FILTER (WHERE k > 1) OVER () FROM t",
+                          "SELECT k, count(*) OVER (ORDER BY k, count(*) ROWS 1 PRECEDING) FROM t GROUP BY k",
+                          "SELECT 1 UNION SELECT total(count(*)) OVER (PARTITION BY count(*)) FROM t"}) {
+    EXPECT_THAT(judge(sql, ""), wrong()) << sql;
+  }
 }
 
 TEST(Oracle, ABareColumnIsOpenOnlyIfItVariesInAGroup) {
@@ -233,6 +245,8 @@ TEST(Oracle, DoubtsOnlyTheSpellingsThatSqlitesOwnPlanDecides) {
   EXPECT_TRUE(std::holds_alternative<Mismatch>(oracle.compare(std::vector<Row>{{11.0}})));
   Oracle in_result(connection, "SELECT iif(a IN (0.0, 0.5, 1.0), 0.0, a) FROM t GROUP BY a");
   EXPECT_FALSE(std::holds_alternative<Mismatch>(in_result.compare(std::vector<Row>{{10.0}})));
+  Oracle as_text(connection, "SELECT iif(a IN (0.0, 0.5, 1.0), '', a || '') FROM t GROUP BY a");
+  EXPECT_TRUE(std::holds_alternative<Match>(as_text.compare(std::vector<Row>{{"10.0"}})));
   Oracle materialised(connection, "WITH q AS (SELECT CAST(a AS NUMERIC) AS x FROM t) SELECT l.x FROM q AS l, q AS r");
   EXPECT_FALSE(std::holds_alternative<Mismatch>(materialised.compare(std::vector<Row>{{10.0}})));
   Oracle ungrouped(connection, "SELECT a FROM t WHERE a IN (10, 11, 12)");
@@ -253,6 +267,49 @@ TEST(Oracle, IsNotMisledBySqlitesOwnIndexBugs) {
   EXPECT_TRUE(std::holds_alternative<Match>(oracle.compare(std::vector<Row>{{"B "}})));
   Oracle not_in(connection, "SELECT 5 NOT IN (SELECT k FROM n)");
   EXPECT_TRUE(std::holds_alternative<Match>(not_in.compare(std::vector<Row>{Row(1)})));
+}
+
+TEST(Oracle, IsNotMisledByAFalseConditionBeforeARightJoin) {
+  for (const char* sql : {"SELECT c.v FROM t a JOIN t b ON 0 RIGHT JOIN t c ON a.k WHERE c.k = 2",
+                          "SELECT v FROM (SELECT c.* FROM t a JOIN t b ON a.k = b.k AND NULL FULL JOIN t c ON 1) "
+                          "WHERE k = 2"}) {
+    EXPECT_THAT(judge(sql, "('b'), ('c')"), right()) << sql;
+    EXPECT_THAT(judge(sql, "('b')"), wrong()) << sql;
+  }
+}
+
+TEST(Oracle, IsNotMisledByANullInARowBeforeIn) {
+  const char* sql = "SELECT (NULL, '2') IN (SELECT 1, k FROM t), (NULL, '9') NOT IN (SELECT 1, k FROM t)";
+  EXPECT_THAT(judge(sql, "(NULL, 1)"), right());
+  EXPECT_THAT(judge(sql, "(1, 1)"), wrong());
+  EXPECT_THAT(judge(sql, "(NULL, NULL)"), wrong());
+}
+
+TEST(Oracle, IsNotMisledByANullTestAfterIsUnderAWindow) {
+  const char* sql = "SELECT max(k) OVER () FROM t WHERE v = 'd' AND k IS NOT (1 IS NOT NULL)";
+  EXPECT_THAT(judge(sql, "(3)"), right());
+  EXPECT_THAT(judge(sql, "(2)"), wrong());
+}
+
+TEST(Oracle, ADerivedTableIsOpenOnlyIfItsAffinityWouldChangeAValue) {
+  const auto groups_with = [](const std::string& arm) {
+    return judge("SELECT count(*) FROM (SELECT k FROM t UNION ALL " + arm + "), names GROUP BY k", "(0)");
+  };
+  EXPECT_THAT(groups_with("SELECT '1'"), open_at("SELECT '1'"));
+  EXPECT_THAT(groups_with("SELECT v FROM t"), wrong());
+  EXPECT_THAT(groups_with("SELECT 1.0"), open_at("SELECT 1.0"));
+  EXPECT_THAT(groups_with("SELECT 1.5"), wrong());
+  EXPECT_THAT(judge("SELECT * FROM (SELECT x FROM sales UNION ALL SELECT 1)", ""), wrong());
+  EXPECT_THAT(judge("SELECT * FROM (SELECT CAST(x * 10 AS NUMERIC) FROM sales)", ""), open_at("FROM sales"));
+  EXPECT_THAT(judge("SELECT * FROM (SELECT CAST(x AS NUMERIC) FROM sales)", ""), wrong());
+}
+
+TEST(Oracle, DoubtsWhereSqliteMisplacesADistinct) {
+  const std::string arms = "SELECT 1 UNION SELECT 2 UNION ALL SELECT DISTINCT 1 ORDER BY 1";
+  EXPECT_THAT(judge(arms + " COLLATE NOCASE", "(1), (1), (2)"), open_at("NOCASE"));
+  EXPECT_THAT(judge(arms, "(1), (2)"), wrong());
+  EXPECT_THAT(judge("SELECT EXISTS (SELECT 1 WHERE 0 UNION ALL SELECT DISTINCT 0 FROM t LIMIT 1 OFFSET 1)", "(0)"),
+              open_at("OFFSET 1"));
 }
 
 TEST(Oracle, RefusesAnythingButOneQuery) {

@@ -28,6 +28,16 @@ std::vector<ColumnId> materialize(Relation& relation, Context& context) {
   return ids;
 }
 
+void read_as_table(Relation& relation, Context& context) {
+  for (Output& column : relation.columns) {
+    auto& [value, traits] = column.operand;
+    // This shows where a compound's later arm has an integer.
+    if (traits.affinity == Affinity::real && !traits.conforms) value = integer_as_real(value);
+    column.last_traits = traits = {traits.affinity, traits.conforms, traits.collation_or_binary()};
+  }
+  materialize(relation, context);
+}
+
 Relation union_all(std::vector<Relation> arms, Context& context) {
   if (arms.size() == 1) return std::move(arms.front());
   Relation result{.columns = arms.front().columns};

@@ -32,6 +32,9 @@ std::vector<ColumnId> materialize(logical::Node& node, std::span<const Expr> val
 /// The same for a relation's columns, whose values become those columns.
 std::vector<ColumnId> materialize(Relation& relation, Context& context);
 
+/// Gives a relation's columns the values and traits that they have in a derived table.
+void read_as_table(Relation& relation, Context& context);
+
 /// The rows of all `arms`, which have equally many columns, under the names of the first.
 Relation union_all(std::vector<Relation> arms, Context& context);
 

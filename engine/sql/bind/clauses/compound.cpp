@@ -27,12 +27,30 @@ Relation bind_arm(const syntax::Arm& arm, const syntax::Select& select, const Su
   return relation;
 }
 
-/// Each column compares by the collation of the first arm that gives it one.
-std::vector<Collation> compound_collations(std::span<const Relation> arms) {
+/// How SQLite gives a compound its order, which shows in collations and affinities.
+enum class Sorting { none, by_merging_arms, as_derived_table };
+
+Sorting sorting_of(const syntax::Select& select) {
+  const auto has_collate = [](const syntax::OrderTerm& term) {
+    return term.expression.as<syntax::Collate>() != nullptr;
+  };
+  const auto compares_rows = [](const syntax::Arm& arm) { return arm.combine != SetOperator::union_all; };
+  if (select.order_by.empty()) return Sorting::none;
+  return std::ranges::any_of(select.order_by, has_collate) && std::ranges::any_of(select.arms, compares_rows)
+             ? Sorting::as_derived_table
+             : Sorting::by_merging_arms;
+}
+
+/// Each column compares by the collation of the first arm that gives it one. A merge settles that before it plans
+/// the arms' windows.
+std::vector<Collation> compound_collations(std::span<const Relation> arms, Sorting sorting) {
   std::vector<Collation> collations;
   for (std::size_t i = 0; i < arms.front().columns.size(); ++i) {
     Row column;
-    for (const Relation& arm : arms) column.push_back(arm.columns[i].operand);
+    for (const Relation& arm : arms) {
+      const Operand& operand = arm.columns[i].operand;
+      if (sorting != Sorting::by_merging_arms || !operand.traits.collation_is_late) column.push_back(operand);
+    }
     collations.push_back(first_collation(column));
   }
   return collations;
@@ -92,15 +110,18 @@ Relation bind_compound(const syntax::Select& select, const Surroundings& around)
              arms.front().columns.size());
     }
   }
-  const std::vector<Collation> collations = compound_collations(arms);
+  const Sorting sorting = sorting_of(select);
+  const std::vector<Collation> collations = compound_collations(arms, sorting);
   Relation relation = combine(select.arms, std::move(arms), collations, *around.context);
+  if (sorting == Sorting::as_derived_table) read_as_table(relation, *around.context);
 
   std::vector<Operand> keys;
   for (std::size_t i = 0; i < positions.size(); ++i) {
     const syntax::Expression& term = select.order_by[i].expression;
     if (!positions[i]) reject(term.offset, "a compound can be ordered only by its result columns");
-    keys.push_back({relation.columns[*positions[i]].operand.value,
-                    with_collation_of(term, {.collation = collations[*positions[i]]})});
+    Operand key = relation.columns[*positions[i]].operand;
+    if (sorting == Sorting::by_merging_arms) key.traits.collation = collations[*positions[i]];
+    keys.push_back({key.value, with_collation_of(term, key.traits)});
   }
   sort_by(relation, select.order_by, keys, *around.context);
   return relation;

@@ -60,25 +60,11 @@ void make_names_unique(std::vector<Output>& columns) {
   }
 }
 
-/// SQLite reads an integer from a column of REAL affinity as a real, which shows where a compound's later arm has one.
-Expr as_read(const Operand& column) {
-  const auto& [value, traits] = column;
-  if (traits.affinity != Affinity::real || traits.conforms || value.type() == Type::real) return value;
-  const Expr is_integer =
-      Expr::call(Function::equal, {Expr::call(Function::type_of, {value}), Expr::literal(Value::of_text("integer"))});
-  return Expr::call(Function::case_when, {is_integer, cast(value, Affinity::real), value});
-}
-
 BoundSource as_source(Relation relation, Context& context) {
-  for (Output& column : relation.columns) column.operand.value = as_read(column.operand);
-  materialize(relation, context);
+  read_as_table(relation, context);
   make_names_unique(relation.columns);
   Source source;
-  for (Output& column : relation.columns) {
-    Traits& traits = column.operand.traits;
-    traits = {traits.affinity, traits.conforms, traits.collation_or_binary()};
-    source.columns.push_back({std::move(column.name), std::move(column.operand)});
-  }
+  for (Output& column : relation.columns) source.columns.push_back({std::move(column.name), std::move(column.operand)});
   return {std::move(relation.node), std::move(source)};
 }
 

@@ -116,10 +116,8 @@ Operand bind_aggregate_call(AggregateFunction function, const syntax::Expression
     refuse(expression.offset, "an aggregate of an enclosing query over the alias of a subquery");
   }
   owner.grouping.inputs().append(std::move(subqueries), expression.offset);
-  // SQLite computes windows over a subquery of the groups, so beside one an aggregate is a column, with a column's
-  // collation.
   Traits traits = bound.traits;
-  if (owner.clause.allows_windows && has_window_result(owner)) traits.collation = traits.collation_or_binary();
+  if (owner.clause.allows_windows && has_window_result(owner)) traits.pass_beneath_window();
   return {owner.grouping.add_call(bound.call, owner.scope), traits};
 }
 

@@ -23,6 +23,7 @@ Operand bind_cast(const syntax::Cast& target, Operand operand) {
 Operand bind_collate(const syntax::Collate& collate, Operand operand) {
   operand.traits.collation = find_collation(collate.collation);
   operand.traits.collation_is_explicit = true;
+  operand.traits.collation_is_late = false;
   return operand;
 }
 

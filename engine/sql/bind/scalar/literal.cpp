@@ -39,6 +39,12 @@ Value number_value(const syntax::Literal& literal, bool negative, std::size_t of
 
 }  // namespace
 
+std::optional<bool> literal_truth(const syntax::Expression& expression) {
+  const auto* literal = expression.as<syntax::Literal>();
+  return literal != nullptr && literal->kind == LiteralKind::truth ? std::optional(literal->content == "1")
+                                                                   : std::nullopt;
+}
+
 std::optional<Value> literal_value(const syntax::Expression& expression) {
   const bool negative = expression.is(syntax::Operator::negate);
   const auto* literal = (negative ? expression.operands.front() : expression).as<syntax::Literal>();
@@ -48,6 +54,7 @@ std::optional<Value> literal_value(const syntax::Expression& expression) {
   }
   if (negative) return std::nullopt;
   if (literal->kind == LiteralKind::null) return Value();
+  if (const std::optional<bool> truth = literal_truth(expression)) return Value::of_integer(*truth ? 1 : 0);
   return literal->kind == LiteralKind::text ? Value::of_text(literal->content)
                                             : Value(Datum::of_blob(literal->content));
 }
@@ -59,7 +66,7 @@ std::optional<std::int64_t> small_integer(const syntax::Expression& expression) 
     return positive ? std::optional(-*positive) : std::nullopt;
   }
   const std::optional<Value> value = literal_value(expression);
-  if (!value || value->datum().kind() != Datum::Kind::integer) return std::nullopt;
+  if (!value || value->datum().kind() != Datum::Kind::integer || literal_truth(expression)) return std::nullopt;
   const std::int64_t number = value->datum().integer();
   return number >= 0 && number <= INT32_MAX ? std::optional(number) : std::nullopt;
 }

@@ -8,6 +8,9 @@
 
 namespace reweave::engine::binder {
 
+/// Nothing unless `expression` is a literal of the kind `truth`.
+std::optional<bool> literal_truth(const syntax::Expression& expression);
+
 /// The value of a literal, or of a number with a minus sign before it. Nothing for any other expression.
 std::optional<Value> literal_value(const syntax::Expression& expression);
 

@@ -2,6 +2,7 @@
 
 #include "engine/data/collation.h"
 #include "engine/sql/bind/scalar/expression.h"
+#include "engine/sql/bind/scalar/literal.h"
 
 namespace reweave::engine::binder {
 namespace {
@@ -51,7 +52,7 @@ Operand bind_name(const syntax::ColumnName& name, std::size_t offset, Block& blo
 
 std::optional<bool> truth_word(const syntax::Expression& expression, const Block& block) {
   const auto* name = expression.as<syntax::ColumnName>();
-  if (name == nullptr || !spelt_truth(*name)) return std::nullopt;
+  if (name == nullptr || !spelt_truth(*name)) return literal_truth(expression);
   for (const Block* owner = &block; owner != nullptr; owner = owner->around.outer) {
     if (owner->scope.find(*name, expression.offset) || find_alias(*name, *owner) != nullptr) return std::nullopt;
   }

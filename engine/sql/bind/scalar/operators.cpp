@@ -86,7 +86,6 @@ Operand bind_between(const syntax::Expression& expression, Block& block) {
 Operand bind_in_list(const syntax::Expression& expression, Block& block) {
   const syntax::Expression& sought = expression.operands.front();
   const auto list = std::span(expression.operands).subspan(1);
-  if (list.empty()) return {Expr::integer(0)};
   if (sought.is(Operator::row)) {
     Comparisons row(sought, block);
     std::vector<Expr> matches;

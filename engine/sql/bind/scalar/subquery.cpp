@@ -21,13 +21,23 @@ Operand bind_exists(const syntax::Select& select, Block& block) {
   return {add_mark_join({logical::JoinKind::exists}, std::move(relation.node), select.offset, block)};
 }
 
+/// IN stores its values under the other side's REAL affinity, and so rounds an integer beyond 2^53, which `=` does not.
+void take_real_affinity(Operand& operand, const Operand& other) {
+  if (operand.traits.affinity != Affinity::none || other.traits.affinity != Affinity::real) return;
+  operand.value = integer_as_real(apply_affinity(operand.value, Affinity::real));
+}
+
 Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& select, Block& block) {
-  const Row left = bind_row(sought, block);
+  Row left = bind_row(sought, block);
   Relation relation = bind_select(select, block.inside());
   check_width(relation.columns.size(), left.size(), select.offset);
   materialize(relation, block.context());
   Row right;
   for (const Output& column : relation.columns) right.push_back({column.operand.value, column.last_traits});
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    take_real_affinity(left[i], right[i]);
+    take_real_affinity(right[i], left[i]);
+  }
   logical::Join join{logical::JoinKind::in, compare_rows(Function::equal, left, right)};
   return computed(add_mark_join(std::move(join), std::move(relation.node), select.offset, block), left);
 }

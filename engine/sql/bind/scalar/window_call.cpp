@@ -168,10 +168,8 @@ Operand bind_window_call(const syntax::Expression& expression, Block& block) {
   const WindowParts parts = resolve_window(*call.over, block.windows, block.context());
   TypedCall typed = bind_window_function(expression, parts, block);
   logical::Window keys = bind_window_keys(parts, block);
-  // SQLite computes the calls over other windows in a subquery, which makes each a column, with a column's collation.
-  if (!block.windowing.shares_first_pass(form_of(keys, parts, typed.call, call.name))) {
-    typed.traits.collation = typed.traits.collation_or_binary();
-  }
+  if (!block.windowing.shares_first_pass(form_of(keys, parts, typed.call, call.name)))
+    typed.traits.pass_beneath_window();
   return {block.windowing.add_call(std::move(keys), typed.call, typed.type, expression.offset), typed.traits};
 }
 

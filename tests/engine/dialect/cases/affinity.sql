@@ -35,3 +35,7 @@ SELECT id, NOT b, b AND 1, CASE WHEN r THEN 'y' ELSE 'n' END, iif(s, 1, 2.5) FRO
 -- A derived table reads an integer as a real where the first arm is REAL.
 SELECT sum(r / 2) FROM (SELECT r FROM t WHERE id = 1 UNION ALL SELECT 3);
 SELECT * FROM (SELECT 'each', r FROM t UNION ALL SELECT 'all', count(*) FROM t) ORDER BY 1, 2;
+
+-- A subquery after IN rounds an integer under REAL affinity, where = and a list do not.
+SELECT r IN (SELECT +i), i + 0 IN (SELECT r), r IN (SELECT i || ''), r IN (SELECT i), r = +i, r IN (+i, 1, 2), (r, 1) IN (SELECT +i, 1)
+  FROM (SELECT CAST(9007199254740992 AS REAL) AS r, CAST(9007199254740993 AS INTEGER) AS i);
