@@ -12,11 +12,11 @@
 namespace reweave::cli {
 namespace {
 
-bool is_task_name(const std::string& name) {
+std::optional<engine::TaskId> task_named(const std::string& name) {
   engine::TaskId task = engine::thread_zero;
   std::string word;
   if (name.starts_with("branch")) std::istringstream(name) >> word >> task.branch >> word >> task.worker;
-  return name == to_string(task);
+  return name == to_string(task) ? std::optional(task) : std::nullopt;
 }
 
 sim::Machine machine_of(const SchedulerOptions& options) {
@@ -26,7 +26,7 @@ sim::Machine machine_of(const SchedulerOptions& options) {
     const char* const end = given.data() + given.size();
     double speed = 0;
     const std::string task = given.substr(0, equals);
-    if (equals == std::string::npos || !is_task_name(task) ||
+    if (equals == std::string::npos || !task_named(task) ||
         std::from_chars(given.data() + equals + 1, end, speed).ptr != end || speed <= 0) {
       throw std::invalid_argument(
           fmt::format("--speed takes a task and a factor, as 'branch 1 worker 0=0.25', not '{}'", given));
@@ -34,6 +34,17 @@ sim::Machine machine_of(const SchedulerOptions& options) {
     machine.speeds[task] = speed;
   }
   return machine;
+}
+
+/// Not an error, since another query of the same file may have the task.
+void note_speeds_of_no_task(const SchedulerOptions& options, const engine::PreparedPlan& prepared) {
+  if (!options.cores) return;
+  for (const auto& [name, speed] : machine_of(options).speeds) {
+    const engine::TaskId task = *task_named(name);
+    if (task.branch >= prepared.branches().size() || task.worker >= prepared.tasks_of(task.branch).size) {
+      print_notice(fmt::format("note: --speed names {}, which this plan does not have", name));
+    }
+  }
 }
 
 double in_milliseconds(std::chrono::nanoseconds time) {
@@ -118,6 +129,7 @@ RunSummary Runner::summarise(std::uint32_t used_threads) const {
 }
 
 RunSummary Runner::run(const engine::PreparedPlan& prepared, const props::BatchSink& sink, engine::Observer* observer) {
+  note_speeds_of_no_task(options_, prepared);
   if (strategy_) {
     return summarise(
         props::run_simulated(prepared, *strategy_, sink, {observer, options_.read_delay.value_or(Duration())}));

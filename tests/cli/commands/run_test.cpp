@@ -156,6 +156,15 @@ TEST_F(RunCommand, RefusesASpeedForWhatIsNoTask) {
     EXPECT_THAT(reweave("run", "--cores 2 --speed '" + typo + "=0.5' 'SELECT 1'").err, HasSubstr("--speed takes"));
 }
 
+TEST_F(RunCommand, SaysWhenThePlanLacksTheTaskOfASpeed) {
+  const auto notes = [&](const std::string& task) {
+    return reweave("run", "--cores 2 --speed '" + task + "=0.5' 'SELECT k FROM t'").err;
+  };
+  EXPECT_THAT(notes("branch 1 worker 3"), testing::Not(HasSubstr("does not have")));
+  EXPECT_THAT(notes("branch 1 worker 4"), HasSubstr("branch 1 worker 4, which this plan does not have"));
+  EXPECT_THAT(notes("branch 2 worker 0"), HasSubstr("does not have"));
+}
+
 TEST_F(RunCommand, RunsASavedPlanAndRefusesABadEdit) {
   reweave("explain", std::string("--format plan >plan.json ") + grouped);
   EXPECT_EQ(reweave("run", "--plan plan.json").out, reweave("run", grouped).out);
