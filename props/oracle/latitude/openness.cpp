@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "props/oracle/latitude/doubts.h"
+#include "props/oracle/latitude/doubts/doubts.h"
 #include "props/oracle/latitude/sql_function.h"
 #include "props/oracle/text/terms.h"
 

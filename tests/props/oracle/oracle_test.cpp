@@ -189,6 +189,8 @@ TEST(Oracle, AnInnerLimitIsOpenOnlyWhereItCutsATie) {
   EXPECT_THAT(judge("SELECT * FROM (SELECT k FROM t ORDER BY k LIMIT 2)", "(1), (3)"), wrong());
   EXPECT_THAT(judge("SELECT v FROM (SELECT * FROM t ORDER BY k LIMIT 3)", "('a')"), wrong());
   EXPECT_THAT(judge("SELECT v FROM (SELECT * FROM t ORDER BY k LIMIT 9 OFFSET 2)", "('a')"), open_at("OFFSET 2"));
+  EXPECT_THAT(judge("SELECT * FROM (SELECT DISTINCT k FROM t ORDER BY v LIMIT 1)", ""), open_at("LIMIT 1"));
+  EXPECT_THAT(judge("SELECT * FROM (SELECT DISTINCT k FROM t ORDER BY -k LIMIT 1)", ""), wrong());
   EXPECT_THAT(judge("SELECT * FROM any_two WHERE v = 'd'", "('d')"), open_at("LIMIT 2"));
   EXPECT_THAT(judge("SELECT 1 WHERE EXISTS (SELECT v FROM t LIMIT 1)", ""), wrong());
 }
@@ -202,6 +204,8 @@ TEST(Oracle, AScalarSubqueryIsOpenOnlyForOuterRowsThatGiveItSeveral) {
 
 TEST(Oracle, AWindowIsOpenOnlyIfItsTiesCanBeToldApart) {
   EXPECT_THAT(judge("SELECT row_number() OVER () AS v, v FROM t", ""), open_at("row_number() OVER ()"));
+  EXPECT_THAT(judge("SELECT row_number() OVER () AS v FROM t ORDER BY v || ''", ""), open_at("row_number() OVER ()"));
+  EXPECT_THAT(judge("SELECT row_number() OVER () AS n FROM t ORDER BY -n", ""), wrong());
   EXPECT_THAT(judge("SELECT v, row_number() OVER (ORDER BY k) FROM t", ""), open_at("row_number() OVER (ORDER BY k)"));
   EXPECT_THAT(judge("SELECT v, sum(k) OVER w FROM t WINDOW w AS (ORDER BY k ROWS 1 PRECEDING)", ""), open_at("OVER w"));
   EXPECT_THAT(judge("SELECT k, row_number() OVER (ORDER BY k) FROM t", ""), wrong());
