@@ -31,24 +31,23 @@ Worker* watched_worker = nullptr;
 pthread_t watched_thread;
 std::atomic_flag dying;
 
-/// Time is counted in ticks, so that a process which was suspended does not seem to have hung.
-void tick_every_second(void (*handler)(int)) {
-  std::signal(SIGALRM, handler);
+/// Ends the process by the kernel's own hand: a sanitizer may put a handler off for as long as it holds a lock.
+void die_after(int seconds) {
+  const itimerval once{.it_value = {.tv_sec = seconds}};
+  setitimer(ITIMER_REAL, &once, nullptr);
+  // Ignoring it first discards a tick that is already pending.
+  std::signal(SIGALRM, SIG_IGN);
+  std::signal(SIGALRM, SIG_DFL);
   sigset_t alarm_only;
   sigemptyset(&alarm_only);
   sigaddset(&alarm_only, SIGALRM);
   pthread_sigmask(SIG_UNBLOCK, &alarm_only, nullptr);
-  const itimerval every_second{{1, 0}, {1, 0}};
-  setitimer(ITIMER_REAL, &every_second, nullptr);
 }
 
 /// `describe` gives the message, and is under the deadline too.
 void store_before_dying(props::FailureKind kind, auto describe) {
   if (watched_worker == nullptr || dying.test_and_set()) return;
-  tick_every_second([](int number) {
-    static std::atomic<int> ticks = 0;
-    if (++ticks == seconds_to_store_a_crash) std::_Exit(128 + number);
-  });
+  die_after(seconds_to_store_a_crash);
   watched_worker->store_crash(props::make_failure(kind, describe()));
 }
 
@@ -102,7 +101,7 @@ void on_tick(int number) {
   if (pthread_equal(pthread_self(), watched_thread) == 0) {
     pthread_kill(watched_thread, number);
   } else if (has_stood_still_too_long()) {
-    store_before_dying(props::FailureKind::timeout, [] { return "a run did not end within a minute"; });
+    store_before_dying(props::FailureKind::timeout, [] { return "a run took no step for a minute"; });
   }
   errno = interrupted_errno;
 }
@@ -138,7 +137,10 @@ void watch_for_crashes(Worker& worker) {
   for (const int number : {SIGABRT, SIGILL, SIGTRAP}) std::signal(number, on_fatal_signal);
   std::set_terminate(on_uncaught_exception);
   stop_with_the_campaign();
-  tick_every_second(on_tick);
+  // Time is counted in ticks, so that a process which was suspended does not seem to have hung.
+  std::signal(SIGALRM, on_tick);
+  const itimerval every_second{{1, 0}, {1, 0}};
+  setitimer(ITIMER_REAL, &every_second, nullptr);
 }
 
 }  // namespace reweave::fuzz

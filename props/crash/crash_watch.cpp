@@ -60,7 +60,7 @@ CrashWatch::~CrashWatch() {
 extern "C" const char* __asan_default_options() { return "abort_on_error=1"; }
 
 /// With a shorter history, ThreadSanitizer silently drops a race whose first access lies far back. The status is that
-/// of any other failure found.
-extern "C" const char* __tsan_default_options() { return "history_size=128:exitcode=1"; }
+/// of any other failure found. Last words allocate in a handler on purpose, and a report of each would cost the trace.
+extern "C" const char* __tsan_default_options() { return "history_size=128:exitcode=1:report_signal_unsafe=0"; }
 
 // NOLINTEND(bugprone-reserved-identifier)
