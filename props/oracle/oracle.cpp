@@ -125,8 +125,15 @@ class Oracle::State {
     const Connection copy(plain);
     copy.query("PRAGMA automatic_index = 0");
     sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, copy.handle(), ~0U);
-    const StepLimit limit(copy, most_steps);
-    return read_answer(copy, with_detours(sql_), columns, limits_.rows);
+    const auto ask = [&](std::string_view sql) {
+      const StepLimit limit(copy, most_steps);
+      return read_answer(copy, sql, columns, limits_.rows);
+    };
+    try {
+      return ask(with_detours(sql_));
+    } catch (const SqliteError&) {
+      return ask(sql_);
+    }
   } catch (const SqliteError&) {
     return std::nullopt;
   }

@@ -17,7 +17,7 @@ struct Traits {
   std::optional<Collation> collation;
   /// Whether the collation comes from COLLATE rather than from a column.
   bool collation_is_explicit = false;
-  /// Whether it has a collation only through `pass_beneath_window`.
+  /// Whether the collation is only that of a window's subquery, which a compound that merges its arms ignores.
   bool collation_is_late = false;
 
   Collation collation_or_binary() const { return collation.value_or(Collation::binary); }

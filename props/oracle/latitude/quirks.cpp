@@ -21,7 +21,8 @@ bool differs_only_as_one_from_one_point_zero(const Mismatch& mismatch) {
 
 std::optional<Inconclusive> find_quirk(const std::string& sql, const Mismatch& mismatch) {
   const std::vector<Token> tokens = tokenize(sql);
-  const bool tests_groups = has_word(tokens, {"in"}) && has_word(tokens, {"group", "having"});
+  const bool tests_groups =
+      has_word(tokens, {"in"}) && has_word(tokens, {"group", "having", "min", "max", "sum", "total", "avg", "count"});
   if (!tests_groups || !differs_only_as_one_from_one_point_zero(mismatch)) return std::nullopt;
   return Inconclusive{"the rows differ only as 1 does from 1.0, which SQLite confuses in such a query"};
 }

@@ -191,6 +191,8 @@ TEST(Oracle, AnInnerLimitIsOpenOnlyWhereItCutsATie) {
   EXPECT_THAT(judge("SELECT v FROM (SELECT * FROM t ORDER BY k LIMIT 9 OFFSET 2)", "('a')"), open_at("OFFSET 2"));
   EXPECT_THAT(judge("SELECT * FROM (SELECT DISTINCT k FROM t ORDER BY v LIMIT 1)", ""), open_at("LIMIT 1"));
   EXPECT_THAT(judge("SELECT * FROM (SELECT DISTINCT k FROM t ORDER BY -k LIMIT 1)", ""), wrong());
+  EXPECT_THAT(judge("SELECT * FROM (SELECT DISTINCT k FROM t ORDER BY v LIMIT 3)", ""), wrong());
+  EXPECT_THAT(judge("SELECT (SELECT DISTINCT k FROM t WHERE k = 2 ORDER BY v)", ""), wrong());
   EXPECT_THAT(judge("SELECT * FROM any_two WHERE v = 'd'", "('d')"), open_at("LIMIT 2"));
   EXPECT_THAT(judge("SELECT 1 WHERE EXISTS (SELECT v FROM t LIMIT 1)", ""), wrong());
 }
@@ -222,6 +224,7 @@ TEST(Oracle, SeesWrongRowsBehindFiltersAndWindowsOverAggregates) {
 }
 
 TEST(Oracle, ABareColumnIsOpenOnlyIfItVariesInAGroup) {
+  EXPECT_THAT(judge("SELECT (count(*), 'b') IN (SELECT 2, v) FROM t GROUP BY k", ""), open_at("(SELECT 2, v)"));
   EXPECT_THAT(judge("SELECT v, count(*) FROM t GROUP BY k", ""), open_at(": v"));
   EXPECT_THAT(judge("SELECT k FROM t GROUP BY k HAVING v = 'c'", "(2), (2)"), open_at(": v"));
   EXPECT_THAT(judge("SELECT count(*) AS v FROM t GROUP BY k HAVING v > 'b'", ""), open_at(": v"));
@@ -249,6 +252,8 @@ TEST(Oracle, DoubtsOnlyTheSpellingsThatSqlitesOwnPlanDecides) {
   EXPECT_TRUE(std::holds_alternative<Mismatch>(oracle.compare(std::vector<Row>{{11.0}})));
   Oracle in_result(connection, "SELECT iif(a IN (0.0, 0.5, 1.0), 0.0, a) FROM t GROUP BY a");
   EXPECT_FALSE(std::holds_alternative<Mismatch>(in_result.compare(std::vector<Row>{{10.0}})));
+  Oracle of_all(connection, "SELECT max(rowid) IN (SELECT a FROM t), max(rowid) FROM t");
+  EXPECT_FALSE(std::holds_alternative<Mismatch>(of_all.compare(std::vector<Row>{{0, 1}})));
   Oracle as_text(connection, "SELECT iif(a IN (0.0, 0.5, 1.0), '', a || '') FROM t GROUP BY a");
   EXPECT_TRUE(std::holds_alternative<Match>(as_text.compare(std::vector<Row>{{"10.0"}})));
   Oracle materialised(connection, "WITH q AS (SELECT CAST(a AS NUMERIC) AS x FROM t) SELECT l.x FROM q AS l, q AS r");
@@ -269,6 +274,8 @@ TEST(Oracle, IsNotMisledBySqlitesOwnIndexBugs) {
   )");
   Oracle oracle(connection, "SELECT c FROM t JOIN u ON u.w = t.c");
   EXPECT_TRUE(std::holds_alternative<Match>(oracle.compare(std::vector<Row>{{"B "}})));
+  Oracle refused_detour(connection, "SELECT (max(c), 1) IN (SELECT 'B ', 1) FROM t JOIN u ON u.w = t.c");
+  EXPECT_TRUE(std::holds_alternative<Match>(refused_detour.compare(std::vector<Row>{Row{1}})));
   Oracle not_in(connection, "SELECT 5 NOT IN (SELECT k FROM n)");
   EXPECT_TRUE(std::holds_alternative<Match>(not_in.compare(std::vector<Row>{Row(1)})));
 }
@@ -287,6 +294,8 @@ TEST(Oracle, IsNotMisledByANullInARowBeforeIn) {
   EXPECT_THAT(judge(sql, "(NULL, 1)"), right());
   EXPECT_THAT(judge(sql, "(1, 1)"), wrong());
   EXPECT_THAT(judge(sql, "(NULL, NULL)"), wrong());
+  EXPECT_THAT(judge("SELECT ('a', 1) IN (SELECT 'A' COLLATE NOCASE, 1)", "(0)"), wrong());
+  EXPECT_THAT(judge("SELECT (count(*), 1) IN (SELECT 4, 1) FROM t", "(0)"), wrong());
 }
 
 TEST(Oracle, IsNotMisledByANullTestAfterIsUnderAWindow) {
@@ -303,6 +312,7 @@ TEST(Oracle, ADerivedTableIsOpenOnlyIfItsAffinityWouldChangeAValue) {
   EXPECT_THAT(groups_with("SELECT v FROM t"), wrong());
   EXPECT_THAT(groups_with("SELECT 1.0"), open_at("SELECT 1.0"));
   EXPECT_THAT(groups_with("SELECT 1.5"), wrong());
+  EXPECT_THAT(groups_with("SELECT 7 EXCEPT SELECT '1'"), wrong());
   EXPECT_THAT(judge("SELECT * FROM (SELECT x FROM sales UNION ALL SELECT 1)", ""), wrong());
   EXPECT_THAT(judge("SELECT * FROM (SELECT CAST(x * 10 AS NUMERIC) FROM sales)", ""), open_at("FROM sales"));
   EXPECT_THAT(judge("SELECT * FROM (SELECT CAST(x AS NUMERIC) FROM sales)", ""), wrong());

@@ -31,7 +31,7 @@ std::vector<ColumnId> materialize(Relation& relation, Context& context) {
 void read_as_table(Relation& relation, Context& context) {
   for (Output& column : relation.columns) {
     auto& [value, traits] = column.operand;
-    // This shows where a compound's later arm has an integer.
+    // A compound's later arm may put an integer under REAL affinity.
     if (traits.affinity == Affinity::real && !traits.conforms) value = integer_as_real(value);
     column.last_traits = traits = {traits.affinity, traits.conforms, traits.collation_or_binary()};
   }

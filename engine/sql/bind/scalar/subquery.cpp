@@ -1,5 +1,7 @@
 #include "engine/sql/bind/scalar/subquery.h"
 
+#include <algorithm>
+
 #include "engine/sql/bind/clauses/select.h"
 #include "engine/sql/bind/scalar/expression.h"
 
@@ -21,10 +23,14 @@ Operand bind_exists(const syntax::Select& select, Block& block) {
   return {add_mark_join({logical::JoinKind::exists}, std::move(relation.node), select.offset, block)};
 }
 
-/// IN stores its values under the other side's REAL affinity, and so rounds an integer beyond 2^53, which `=` does not.
-void take_real_affinity(Operand& operand, const Operand& other) {
-  if (operand.traits.affinity != Affinity::none || other.traits.affinity != Affinity::real) return;
-  operand.value = integer_as_real(apply_affinity(operand.value, Affinity::real));
+/// Where REAL affinity meets none, IN gives it to both sides, and so rounds an integer beyond 2^53. `=` does not.
+void share_real_affinity(Operand& left, Operand& right) {
+  const std::pair affinities = std::minmax({left.traits.affinity, right.traits.affinity});
+  if (affinities != std::pair(Affinity::none, Affinity::real)) return;
+  for (Operand* side : {&left, &right}) {
+    if (side->traits.affinity == Affinity::real && side->traits.conforms) continue;
+    side->value = integer_as_real(apply_affinity(side->value, Affinity::real));
+  }
 }
 
 Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& select, Block& block) {
@@ -34,10 +40,7 @@ Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& s
   materialize(relation, block.context());
   Row right;
   for (const Output& column : relation.columns) right.push_back({column.operand.value, column.last_traits});
-  for (std::size_t i = 0; i < left.size(); ++i) {
-    take_real_affinity(left[i], right[i]);
-    take_real_affinity(right[i], left[i]);
-  }
+  for (std::size_t i = 0; i < left.size(); ++i) share_real_affinity(left[i], right[i]);
   logical::Join join{logical::JoinKind::in, compare_rows(Function::equal, left, right)};
   return computed(add_mark_join(std::move(join), std::move(relation.node), select.offset, block), left);
 }

@@ -7,6 +7,15 @@
 namespace reweave::props {
 namespace {
 
+std::string rows_skipped(const Select& select) {
+  return fmt::format("max(0, 0 + ({}))", select.offset.empty() ? "0" : text_of(select.offset));
+}
+
+/// Negative for all.
+std::string_view rows_kept(const Select& select) {
+  return select.use == Select::Use::scalar ? "1" : text_of(select.limit);
+}
+
 /// A query for the sets of tying rows that differ, and that a cut at either end of the kept rows would split.
 std::string split_ties(const Select& select, const Bindings& bindings) {
   const std::optional<KeyedSelect> keyed = with_sort_keys(select, bindings);
@@ -20,23 +29,25 @@ std::string split_ties(const Select& select, const Bindings& bindings) {
     peers += term;
     order += fmt::format("{} {}", term, text_of(select.order_by[i].direction));
   }
-  const std::string begin = fmt::format("max(0, 0 + ({}))", select.offset.empty() ? "0" : text_of(select.offset));
-  const std::string_view count = select.use == Select::Use::scalar ? "1" : text_of(select.limit);
   return name_columns(keyed->sql, keyed->width) +
          fmt::format(
              "SELECT 1 FROM (SELECT rank() OVER (ORDER BY {0}) AS reweave_first, count(*) OVER peers AS reweave_count, "
              "reweave_varies({1}) OVER peers AS reweave_value FROM reweave_rows WINDOW peers AS (PARTITION BY {2})) "
              "WHERE reweave_value AND ({4}) <> 0 AND ({3} - reweave_first BETWEEN 0 AND reweave_count - 2 "
              "OR ({4}) > 0 AND {3} + ({4}) - reweave_first BETWEEN 0 AND reweave_count - 2)",
-             order, column_list(bindings.width), peers, begin, count);
+             order, column_list(bindings.width), peers, rows_skipped(select), rows_kept(select));
 }
 
-/// A query for the distinct rows that have several values of a sort key which they do not show.
+/// A query for the distinct rows that have several values of a sort key which they do not show, if the cut drops any.
 std::string rows_with_several_keys(const Select& select, const Bindings& bindings) {
   const std::optional<KeyedSelect> keyed = with_sort_keys(select, bindings);
   if (!keyed || keyed->width == bindings.width) return "SELECT 1 WHERE 0";
   return name_columns(keyed->sql, keyed->width) +
-         fmt::format("SELECT 1 FROM reweave_rows GROUP BY {} HAVING count(*) > 1", column_list(bindings.width));
+         fmt::format(
+             "SELECT 1 FROM (SELECT count(*) AS reweave_keys, count(*) OVER () AS reweave_count FROM reweave_rows "
+             "GROUP BY {}) "
+             "WHERE reweave_keys > 1 AND reweave_count > 1 AND ({} > 0 OR ({}) BETWEEN 1 AND reweave_count - 1)",
+             column_list(bindings.width), rows_skipped(select), rows_kept(select));
 }
 
 }  // namespace

@@ -10,12 +10,24 @@
 namespace reweave::props {
 namespace {
 
-std::string argument_list(const std::vector<Tokens>& expressions, const Core& core, const Bindings& bindings) {
+/// One value that differs between rows if `input` does.
+std::string as_argument(Tokens input, const Core& core, const Bindings& bindings) {
+  // Whatever a star shows, it is safe to assume that it differs.
+  if (input.back().is("*")) return "random()";
+  std::string text = expand_aliases(input, core, bindings);
+  const bool is_subquery = opens_subquery(input, 0) && input[0].extent == input.size();
+  const std::size_t width = is_subquery ? outline(inside(input, 0)).cores.front().items.size() : 1;
+  if (width <= 1) return text;
+  std::vector<std::string> quoted;
+  for (std::size_t i = 0; i < width; ++i) quoted.push_back(fmt::format("quote(c{})", i));
+  return fmt::format("(WITH reweave_list({}) AS {} SELECT group_concat({}) FROM reweave_list)", column_list(width),
+                     text, fmt::join(quoted, " || ',' || "));
+}
+
+std::string argument_list(const std::vector<Tokens>& inputs, const Core& core, const Bindings& bindings) {
   std::vector<std::string> arguments;
-  arguments.reserve(expressions.size());
-  // Whatever a star shows, it is safe to assume that it differs between rows.
-  for (const Tokens e : expressions)
-    arguments.push_back(e.back().is("*") ? "random()" : expand_aliases(e, core, bindings));
+  arguments.reserve(inputs.size());
+  for (const Tokens input : inputs) arguments.push_back(as_argument(input, core, bindings));
   return fmt::format("{}", fmt::join(arguments, ", "));
 }
 

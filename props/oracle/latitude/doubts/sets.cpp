@@ -75,12 +75,16 @@ std::string changed_by_storing(const Select& select, std::size_t width) {
         fmt::format("total(typeof(c{0}) = 'integer') AS integers{0}, total(typeof(c{0}) = 'text') AS texts{0}", i));
     changes.push_back(fmt::format("stored.integers{0} > raw.integers{0} OR stored.texts{0} <> raw.texts{0}", i));
   }
-  const std::string arms = arms_after("UNION ALL", select);
+  std::vector<std::string_view> sources;
+  for (const Core& core : select.cores) {
+    if (!has_word(core.set_operator, {"except", "intersect"})) sources.push_back(text_of(core.whole));
+  }
+  const std::string arms = fmt::format("{}", fmt::join(sources, " UNION ALL "));
   return fmt::format(
       "SELECT 1 FROM (WITH reweave_rows({0}) AS MATERIALIZED ({1}) SELECT {3} FROM reweave_rows) AS stored, "
       "({2}SELECT {3} FROM reweave_rows) AS raw WHERE {4}",
-      column_list(width), arms.substr(std::string_view(" UNION ALL").size()),
-      name_columns(no_rows(width) + arms, width), fmt::join(counts, ", "), fmt::join(changes, " OR "));
+      column_list(width), arms, name_columns(no_rows(width) + " UNION ALL " + arms, width), fmt::join(counts, ", "),
+      fmt::join(changes, " OR "));
 }
 
 }  // namespace
@@ -124,9 +128,7 @@ void doubt_misplaced_distinct(const Select& select, std::vector<Doubt>& doubts) 
   if (gives_one_value && std::ranges::any_of(select.cores, &Core::distinct) && !select.offset.empty()) {
     doubt("SQLite miscounts the OFFSET of such a subquery with DISTINCT");
   }
-  const auto is_recollated = [](const OrderTerm& term) {
-    return without_collate(term.expression).size() < term.expression.size();
-  };
+  const auto is_recollated = [](const OrderTerm& term) { return has_word(term.expression, {"collate"}); };
   const Core& last = select.cores.back();
   if (last.distinct && !removes_duplicates(last) && std::ranges::any_of(select.cores, removes_duplicates) &&
       std::ranges::any_of(select.order_by, is_recollated)) {
