@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "props/harness/checkers/window_reach.h"
+
 namespace reweave::props {
 namespace {
 
@@ -32,6 +34,7 @@ void MemoryChecker::note_input(Usage& usage, const engine::Batch& input) {
     widest += sizeof(engine::Datum) + longest;
   }
   usage.widest_row = std::max(usage.widest_row, widest);
+  usage.rows_read += input.rows;
 }
 
 void MemoryChecker::on_memory(engine::TaskId task, engine::NodeId node, std::uint64_t bytes) {
@@ -42,9 +45,12 @@ void MemoryChecker::on_memory(engine::TaskId task, engine::NodeId node, std::uin
   Usage& usage = usage_.at(node, task);
   usage.bytes = bytes;
   const std::uint64_t share = plan_.memory_share(task.branch);
-  const std::uint64_t least =
-      fixed_bookkeeping + spare_batches * plan_.settings().batch_rows * (usage.widest_row + bookkeeping_for_a_row);
-  if (bytes <= least || (bytes - least) / 2 <= share || !has_memory_share(plan_.node(node).operation)) return;
+  const engine::Operation& operation = plan_.node(node).operation;
+  const auto* window = std::get_if<engine::Window>(&operation);
+  const std::uint64_t spare_rows = spare_batches * plan_.settings().batch_rows +
+                                   (window != nullptr ? most_window_states(*window, usage.rows_read) : 0);
+  const std::uint64_t least = fixed_bookkeeping + spare_rows * (usage.widest_row + bookkeeping_for_a_row);
+  if (bytes <= least || (bytes - least) / 2 <= share || !has_memory_share(operation)) return;
   audit_.report(FailureKind::memory_bound, node, "an operator holds far more memory than its share",
                 fmt::format("{} holds {} bytes, with a share of {}", to_string(task), bytes, share));
 }

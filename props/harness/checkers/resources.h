@@ -28,6 +28,7 @@ class MemoryChecker final : public Checker {
   struct Usage {
     std::uint64_t bytes = 0;
     std::uint64_t widest_row = 0;
+    std::uint64_t rows_read = 0;
   };
 
   static void note_input(Usage& usage, const engine::Batch& input);
