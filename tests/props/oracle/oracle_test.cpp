@@ -208,6 +208,8 @@ TEST(Oracle, AWindowIsOpenOnlyIfItsTiesCanBeToldApart) {
   EXPECT_THAT(judge("SELECT row_number() OVER () AS v, v FROM t", ""), open_at("row_number() OVER ()"));
   EXPECT_THAT(judge("SELECT row_number() OVER () AS v FROM t ORDER BY v || ''", ""), open_at("row_number() OVER ()"));
   EXPECT_THAT(judge("SELECT row_number() OVER () AS n FROM t ORDER BY -n", ""), wrong());
+  EXPECT_THAT(judge("SELECT row_number() OVER (ORDER BY (SELECT 1 FROM names)) AS n FROM t ORDER BY -n", ""),
+              open_at("names))"));
   EXPECT_THAT(judge("SELECT v, row_number() OVER (ORDER BY k) FROM t", ""), open_at("row_number() OVER (ORDER BY k)"));
   EXPECT_THAT(judge("SELECT v, sum(k) OVER w FROM t WINDOW w AS (ORDER BY k ROWS 1 PRECEDING)", ""), open_at("OVER w"));
   EXPECT_THAT(judge("SELECT k, row_number() OVER (ORDER BY k) FROM t", ""), wrong());

@@ -198,9 +198,10 @@ class CoreDoubts {
     }
     shown.insert(shown.end(), sorted_group_terms_.begin(), sorted_group_terms_.end());
     static const std::vector<Token> everything = tokenize("*");
-    if (std::count_if(calls_.begin(), calls_.end(), [&](const Call& c) { return depends_on_peer_order(c); }) > 1) {
-      shown = {everything};
-    }
+    const bool has_rival = std::ranges::count_if(calls_, [&](const Call& c) { return depends_on_peer_order(c); }) > 1;
+    // A window whose key reads a table is a new one at each mention, for SQLite too.
+    const bool may_run_twice = std::ranges::any_of(keys, [](Tokens key) { return has_word(key, {"from"}); });
+    if (has_rival || may_run_twice) shown = {everything};
     const auto varies = [&core = core_, shown, keys](const Bindings& bindings) {
       std::vector<Tokens> inputs = shown;
       std::erase_if(inputs, [&](Tokens input) { return means_window_item(input, core, bindings); });
