@@ -14,7 +14,8 @@ program=targets/coverage/reweave-fuzz
 for target in plans graphs sql; do
   [[ -d $corpus/$target ]] || continue
   echo "dev: running the corpus of $target" >&2
-  LLVM_PROFILE_FILE=$target.profraw "$program-$target" -runs=0 "$corpus/$target" 2>"$target.log" ||
+  # As a campaign's job, a target goes on past an input that fails.
+  REWEAVE_FUZZ_JOB=$PWD LLVM_PROFILE_FILE=$target.profraw "$program-$target" -runs=0 "$corpus/$target" 2>"$target.log" ||
     { tail "$target.log" >&2 && exit 1; }
 done
 llvm-profdata-19 merge ./*.profraw -o all.profdata

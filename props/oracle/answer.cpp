@@ -41,7 +41,8 @@ class AnswerReader {
   std::optional<std::size_t> evaluate_bound(Tokens expression) const {
     if (expression.empty()) return std::nullopt;
     if (const auto number = whole_number(expression)) return number;
-    const std::string sql = fmt::format("{} SELECT CAST(({}) AS INTEGER)", text_of(select_.with), text_of(expression));
+    const std::string sql =
+        fmt::format("{} SELECT CAST(0 + ({}) AS INTEGER)", text_of(select_.with), text_of(expression));
     const Value value = connection_.query(sql).at(0).at(0);
     const auto* bound = std::get_if<std::int64_t>(&value);
     if (bound == nullptr) throw SqliteError("datatype mismatch");

@@ -128,6 +128,7 @@ TEST(Oracle, ALimitMayKeepAnyOfTheRowsThatTieAtItsEdges) {
   EXPECT_THAT(judge("SELECT v FROM t ORDER BY k LIMIT 2, -1", "('b'), ('d')"), right());
   EXPECT_THAT(judge("SELECT v FROM t ORDER BY k LIMIT 1 OFFSET 1", "('a')"), wrong());
   EXPECT_THAT(judge("SELECT v FROM t LIMIT 0", "('a')"), wrong());
+  EXPECT_THAT(judge("SELECT v FROM t LIMIT '.2e1'", "('d'), ('a')"), right());
 }
 
 TEST(Oracle, AnySpellingMayStandForItsGroup) {
@@ -226,6 +227,8 @@ TEST(Oracle, SeesWrongRowsBehindFiltersAndWindowsOverAggregates) {
 }
 
 TEST(Oracle, ABareColumnIsOpenOnlyIfItVariesInAGroup) {
+  EXPECT_THAT(judge("SELECT v, (SELECT sum(k)) FROM t", "('d', 8)"), open_at("(SELECT sum(k))"));
+  EXPECT_THAT(judge("SELECT v, (SELECT sum(x) FROM sales) FROM t WHERE k = 1", ""), wrong());
   EXPECT_THAT(judge("SELECT (count(*), 'b') IN (SELECT 2, v) FROM t GROUP BY k", ""), open_at("(SELECT 2, v)"));
   EXPECT_THAT(judge("SELECT v, count(*) FROM t GROUP BY k", ""), open_at(": v"));
   EXPECT_THAT(judge("SELECT k FROM t GROUP BY k HAVING v = 'c'", "(2), (2)"), open_at(": v"));

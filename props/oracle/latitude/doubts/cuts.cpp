@@ -12,8 +12,8 @@ std::string rows_skipped(const Select& select) {
 }
 
 /// Negative for all.
-std::string_view rows_kept(const Select& select) {
-  return select.use == Select::Use::scalar ? "1" : text_of(select.limit);
+std::string rows_kept(const Select& select) {
+  return select.use == Select::Use::scalar ? "1" : fmt::format("0 + ({})", text_of(select.limit));
 }
 
 /// A query for the sets of tying rows that differ, and that a cut at either end of the kept rows would split.

@@ -64,6 +64,8 @@ class CoreDoubts {
   void list() {
     if (!group_terms_.empty() || std::any_of(calls_.begin(), calls_.end(), std::mem_fn(&Call::is_aggregate))) {
       doubt_group_values();
+    } else {
+      doubt_aggregate_in_subquery();
     }
     for (const Call& call : calls_) {
       if (call.is_aggregate() && call.calls_any({"group_concat"})) doubt_concatenation(call);
@@ -136,6 +138,21 @@ class CoreDoubts {
       }
     }
     for (const Tokens use : other_uses_) doubt_inputs(use);
+  }
+
+  /// An aggregate of this arm's columns belongs to it even from a subquery. The arm then has a row though none pass.
+  void doubt_aggregate_in_subquery() {
+    const auto item = std::ranges::find_if(items_, [](Tokens each) {
+      return has_word(each, {"select", "values"}) &&
+             has_word(each, {"count", "sum", "total", "avg", "min", "max", "group_concat"});
+    });
+    if (item == items_.end() || core_.from.empty()) return;
+    std::string witness = core_.where.empty()
+                              ? replaced(core_.whole, core_.from, std::string(text_of(core_.from)) + " WHERE 0")
+                              : replaced(core_.whole, core_.where, " 0 ");
+    doubts_.push_back({{"a subquery aggregates the rows of the query around it, and any may supply the other values",
+                        std::string(text_of(*item))},
+                       [witness = std::move(witness)](const Bindings&) { return witness; }});
   }
 
   void doubt_concatenation(const Call& call) {
