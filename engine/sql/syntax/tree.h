@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -108,6 +109,12 @@ struct Expression {
   template <typename Kind>
   const Kind* as() const {
     return std::get_if<Kind>(&form);
+  }
+
+  /// Whether this or an operand at any depth is a `Kind`. It does not look into subqueries.
+  template <typename Kind>
+  bool holds() const {
+    return as<Kind>() != nullptr || std::ranges::any_of(operands, &Expression::holds<Kind>);
   }
 
   bool is(Operator wanted) const { return as<Operator>() != nullptr && *as<Operator>() == wanted; }

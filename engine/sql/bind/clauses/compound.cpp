@@ -30,17 +30,13 @@ Relation bind_arm(const syntax::Arm& arm, const syntax::Select& select, const Su
 /// How SQLite gives a compound its order, which shows in collations and affinities.
 enum class Sorting { none, by_merging_arms, as_derived_table };
 
-bool has_collate(const syntax::Expression& expression) {
-  return expression.as<syntax::Collate>() != nullptr || std::ranges::any_of(expression.operands, has_collate);
-}
-
 Sorting sorting_of(const syntax::Select& select) {
   const auto compares_rows = [](const syntax::Arm& arm) { return arm.combine != SetOperator::union_all; };
+  const auto has_collate = [](const syntax::OrderTerm& term) { return term.expression.holds<syntax::Collate>(); };
   if (select.order_by.empty()) return Sorting::none;
-  return std::ranges::any_of(select.order_by, has_collate, &syntax::OrderTerm::expression) &&
-                 std::ranges::any_of(select.arms, compares_rows)
-             ? Sorting::as_derived_table
-             : Sorting::by_merging_arms;
+  const bool is_wrapped =
+      std::ranges::any_of(select.order_by, has_collate) && std::ranges::any_of(select.arms, compares_rows);
+  return is_wrapped ? Sorting::as_derived_table : Sorting::by_merging_arms;
 }
 
 /// Each column compares by the collation of the first arm that gives it one. A merge settles that before it plans

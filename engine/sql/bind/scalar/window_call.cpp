@@ -131,13 +131,10 @@ TypedCall bind_window_function(const syntax::Expression& expression, const Windo
   refuse_call(expression);
 }
 
-bool holds_subquery(const syntax::Expression& expression) {
-  return expression.as<syntax::Subquery>() != nullptr || std::ranges::any_of(expression.operands, holds_subquery);
-}
-
 WindowForm form_of(const logical::Window& keys, const WindowParts& parts, const WindowCall& call,
                    std::string_view name) {
   WindowForm form{keys.partition, keys.order, {parts.partition_by.size(), parts.order_by.size()}};
+  constexpr auto holds_subquery = &syntax::Expression::holds<syntax::Subquery>;
   form.has_subquery = std::ranges::any_of(parts.partition_by, holds_subquery) ||
                       std::ranges::any_of(parts.order_by, holds_subquery, &syntax::OrderTerm::expression);
   // SQLite gives each function but the aggregates a frame of its own.

@@ -18,13 +18,12 @@ Harmless harmless_in_output(const Select& select) {
   return select.use == Select::Use::result ? Harmless::spelling : Harmless::nothing;
 }
 
-Doubt doubt_duplicates(Tokens clause, std::function<std::string(std::size_t width)> rows, Harmless harmless) {
+Doubt doubt_duplicates(Tokens clause, std::string rows, Harmless harmless) {
   return {{std::string(respelled_reason), std::string(text_of(clause))},
           [rows = std::move(rows), harmless](const Bindings& bindings) {
             const std::string test =
                 fmt::format("GROUP BY {0} HAVING reweave_varies({0})", column_list(bindings.width));
-            return name_columns(rows(bindings.width), bindings.width) +
-                   rows_where("SELECT * FROM reweave_rows", test, harmless);
+            return name_columns(rows, bindings.width) + rows_where("SELECT * FROM reweave_rows", test, harmless);
           }};
 }
 
@@ -92,9 +91,8 @@ std::string changed_by_storing(const Select& select, std::size_t width) {
 void doubt_distinct(const Select& select, const Core& core, std::vector<Doubt>& doubts) {
   if (!core.distinct) return;
   std::string rows = replaced(core.whole, core.whole.subspan(1, 1), "ALL");
-  doubts.push_back(doubt_duplicates(
-      core.whole.first(2), [rows](std::size_t) { return rows; },
-      select.cores.size() == 1 ? harmless_in_output(select) : Harmless::nothing));
+  doubts.push_back(doubt_duplicates(core.whole.first(2), std::move(rows),
+                                    select.cores.size() == 1 ? harmless_in_output(select) : Harmless::nothing));
 }
 
 void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
@@ -108,7 +106,7 @@ void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
   for (const Core& core : select.cores) {
     std::string rows = fmt::format("SELECT * FROM (SELECT * FROM ({}) LIMIT 0){}", text_of(core.whole),
                                    arms_after("UNION ALL", select));
-    doubts.push_back(doubt_duplicates(first->set_operator, [rows](std::size_t) { return rows; }, harmless));
+    doubts.push_back(doubt_duplicates(first->set_operator, std::move(rows), harmless));
   }
 }
 
