@@ -1,48 +1,21 @@
 #include "props/oracle/oracle.h"
 
-#include <sqlite3.h>
-
 #include <algorithm>
+#include <utility>
 
 #include "props/oracle/answer.h"
-#include "props/oracle/latitude/detours.h"
 #include "props/oracle/latitude/openness.h"
 #include "props/oracle/latitude/quirks.h"
 #include "props/oracle/latitude/rounding.h"
+#include "props/oracle/latitude/second_opinion.h"
 #include "props/oracle/matching.h"
 #include "props/oracle/rewrite.h"
-#include "props/oracle/snapshot.h"
+#include "props/oracle/step_limit.h"
 
 namespace reweave::props {
 namespace {
 
-/// While it lives, SQLite interrupts its statements once they have taken `steps` in all. 0 sets no limit.
-class StepLimit {
- public:
-  StepLimit(const Connection& connection, std::uint64_t steps)
-      : handle_(steps > 0 ? connection.handle() : nullptr), periods_(steps / period) {
-    const auto is_spent = [](void* self) { return static_cast<int>(static_cast<StepLimit*>(self)->spend()); };
-    if (handle_ != nullptr) sqlite3_progress_handler(handle_, period, is_spent, this);
-  }
-
-  StepLimit(const StepLimit&) = delete;
-  StepLimit& operator=(const StepLimit&) = delete;
-
-  ~StepLimit() {
-    if (handle_ != nullptr) sqlite3_progress_handler(handle_, 0, nullptr, nullptr);
-  }
-
- private:
-  static constexpr int period = 1000;
-
-  bool spend() { return ++periods_spent_ > periods_; }
-
-  sqlite3* handle_;
-  std::uint64_t periods_;
-  std::uint64_t periods_spent_ = 0;
-};
-
-/// The queries that test a difference get this many times the steps of the query itself.
+/// Each study of a difference gets this many times the steps of the query itself.
 constexpr std::uint64_t steps_for_study = 100;
 
 }  // namespace
@@ -83,24 +56,27 @@ class Oracle::State {
  private:
   /// Tries the explanations from the cheapest up, and keeps what each has found for the next answer.
   Comparison explain_difference(std::span<const Row> actual) try {
-    const StepLimit limit(connection_, limits_.steps * steps_for_study);
     if (!rounding_) {
+      const StepLimit limit = study_limit();
       sql_ = inline_views(connection_, sql_);
       leniency_ = rounding_.emplace(connection_, sql_, columns, answer).leniency();
     }
-    std::optional<Mismatch> mismatch = find_mismatch(answer, actual, leniency_);
+    std::optional<Mismatch> mismatch = compare_leniently(actual);
     if (mismatch && !studied_) {
-      Openness openness = find_openness(connection_, sql_);
-      leniency_.spellings = std::move(openness.spellings);
-      open_ = openness.cause ? openness.cause : rounding_->find_wider_effect(leniency_);
-      second_opinion_ = ask_again();
+      study();
+      second_opinion_ = SecondOpinion::ask(connection_, sql_, columns, limits_.rows);
       studied_ = true;
-      mismatch = find_mismatch(answer, actual, leniency_);
+      mismatch = compare_leniently(actual);
     }
-    if (!mismatch || (second_opinion_ && !find_mismatch(*second_opinion_, actual, leniency_))) return Match{};
+    if (mismatch && !open_ && second_opinion_ && !std::exchange(studied_again_, true)) {
+      allow_for(second_opinion_->openness());
+      mismatch = compare_leniently(actual);
+    }
+    if (!mismatch) return Match{};
     if (open_) return *open_;
     if (std::optional<Inconclusive> quirk = find_quirk(sql_, *mismatch)) return std::move(*quirk);
     if (mismatch->actual_count == mismatch->expected_count && has_unread_ties(answer)) {
+      const StepLimit limit = study_limit();
       const std::optional<bool> found =
           answer.keys.empty() ? finds_rows(connection_, sql_, actual, limits_.rows) : std::nullopt;
       if (found == true) return Match{};
@@ -112,30 +88,26 @@ class Oracle::State {
     return Inconclusive{std::string("the rows differ, and SQLite failed while testing why (") + error.what() + ")"};
   }
 
-  /// SQLite's answer from a copy with no indexes and no optimiser, where its own bugs lie, if that is quick to get.
-  std::optional<Answer> ask_again() const try {
-    constexpr std::size_t most_rows = 50'000;
-    constexpr std::uint64_t most_steps = 50'000'000;
-    if (count_rows(connection_, sql_) > most_rows) return std::nullopt;
-    Database plain = read_database(connection_, sql_);
-    for (Table& table : plain.tables) {
-      std::erase_if(table.indexes,
-                    [&](const Index& index) { return !table.without_rowid || index.kind != Index::Kind::primary_key; });
-    }
-    const Connection copy(plain);
-    copy.query("PRAGMA automatic_index = 0");
-    sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, copy.handle(), ~0U);
-    const auto ask = [&](std::string_view sql) {
-      const StepLimit limit(copy, most_steps);
-      return read_answer(copy, sql, columns, limits_.rows);
-    };
-    try {
-      return ask(with_detours(sql_));
-    } catch (const SqliteError&) {
-      return ask(sql_);
-    }
-  } catch (const SqliteError&) {
-    return std::nullopt;
+  /// How `actual` differs from SQLite's first answer, unless that or the second opinion allows it.
+  std::optional<Mismatch> compare_leniently(std::span<const Row> actual) const {
+    std::optional<Mismatch> mismatch = find_mismatch(answer, actual, leniency_);
+    if (mismatch && second_opinion_ && !find_mismatch(second_opinion_->answer(), actual, leniency_)) mismatch.reset();
+    return mismatch;
+  }
+
+  StepLimit study_limit() const { return {connection_, limits_.steps * steps_for_study}; }
+
+  void study() {
+    const StepLimit limit = study_limit();
+    const Openness openness = find_openness(connection_, sql_);
+    allow_for(openness);
+    if (!open_) open_ = openness.untested;
+    if (!open_) open_ = rounding_->find_wider_effect(leniency_);
+  }
+
+  void allow_for(const Openness& openness) {
+    leniency_.spellings.insert(openness.spellings.begin(), openness.spellings.end());
+    open_ = openness.cause;
   }
 
   Connection connection_;
@@ -145,8 +117,9 @@ class Oracle::State {
   std::optional<RoundingStudy> rounding_;
   Leniency leniency_;
   bool studied_ = false;
+  bool studied_again_ = false;
   std::optional<Inconclusive> open_;
-  std::optional<Answer> second_opinion_;
+  std::optional<SecondOpinion> second_opinion_;
 };
 
 Oracle::Oracle(Connection connection, std::string_view sql, OracleLimits limits)

@@ -42,6 +42,8 @@ std::string column_list(std::size_t width);
 struct SortKey {
   std::size_t column = 0;  ///< At or past the select's own width for a key that had to be added.
   std::string collation;   ///< Empty unless the term overrides that of the column.
+
+  std::string collate_clause() const { return collation.empty() ? "" : " COLLATE " + collation; }
 };
 
 /// A SELECT without WITH, ORDER BY and LIMIT, whose columns include every key of that ORDER BY.

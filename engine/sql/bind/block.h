@@ -61,6 +61,8 @@ struct Block {
   /// For their aliases.
   std::span<const syntax::ResultColumn> results;
   std::span<const syntax::NamedWindow> windows;
+  /// In its results or its ORDER BY.
+  bool calls_window = false;
   Clause clause;
   Grouping grouping;
   Windowing windowing;

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
+#include <set>
 
-#include "props/oracle/text/outline.h"
+#include "props/oracle/rewrite.h"
+#include "props/oracle/text/terms.h"
 
 namespace reweave::props {
 namespace {
@@ -17,10 +20,37 @@ struct Detour {
 /// The same value, which SQLite cannot take for a constant.
 std::string as_variable(std::string_view expression) { return fmt::format("iif(random() IS NULL, 0, {})", expression); }
 
+bool is_recollated_set(const Select& select) {
+  const auto is_recollated = [](const OrderTerm& term) { return has_word(term.expression, {"collate"}); };
+  return std::ranges::any_of(select.cores, &Core::removes_duplicates) &&
+         std::ranges::any_of(select.order_by, is_recollated);
+}
+
+/// Where the window calls begin that an ORDER BY may sort by.
+std::set<const Token*> sorted_window_calls(const std::vector<Select>& selects) {
+  std::set<const Token*> names;
+  const auto add_from = [&](Tokens expression) {
+    for (const Call& call : calls_in(expression)) {
+      if (call.is_window()) names.insert(&call.name());
+    }
+  };
+  for (const Select& select : selects) {
+    if (select.order_by.empty()) continue;
+    for (const OrderTerm& term : select.order_by) add_from(term.expression);
+    for (const Core& core : select.cores) {
+      for (const SelectItem& item : core.items) add_from(item.expression);
+    }
+  }
+  return names;
+}
+
 /// A detour that repeats a piece rewrites only one copy, so that nesting cannot make the text grow exponentially.
 class Detours {
  public:
-  explicit Detours(Tokens query) : has_right_join_(has_word(query, {"right", "full"})) {}
+  explicit Detours(Tokens query)
+      : has_right_join_(has_word(query, {"right", "full"})),
+        selects_(outline_all(query)),
+        sorted_window_calls_(sorted_window_calls(selects_)) {}
 
   std::string rewrite(Tokens tokens) const {
     if (tokens.empty()) return "";
@@ -31,6 +61,9 @@ class Detours {
       if (!detour) detour = avoid_row_in_subquery(tokens, i);
       if (!detour) detour = avoid_constant_list(tokens, i);
       if (!detour) detour = avoid_null_test(tokens, i);
+      if (!detour) detour = avoid_sorted_window(tokens, i);
+      if (!detour) detour = avoid_unreplaced_number(tokens, i);
+      if (!detour) detour = avoid_recollated_merge(tokens, i);
       if (detour) {
         text.append(copied, tokens[i].text.begin()).append(detour->text);
         copied = text_of(detour->around).end();
@@ -92,7 +125,48 @@ class Detours {
     return Detour{tokens.subspan(position, 1), "+NULL"};
   }
 
+  /// SQLite sorts by a second copy of a result's window call, which it reads as a column. So the copy's collation and
+  /// affinity outrank those of a real column that it is compared with.
+  std::optional<Detour> avoid_sorted_window(Tokens tokens, std::size_t position) const {
+    if (!sorted_window_calls_.contains(&tokens[position])) return std::nullopt;
+    const Tokens call = call_at(tokens, position)->whole;
+    return Detour{call, fmt::format("ifnull({}, NULL)", rewrite_after_first(call))};
+  }
+
+  /// With an empty pattern, SQLite's `replace` gives back a number that is marked as text too, so that TEXT affinity
+  /// leaves it a number. Arithmetic clears the mark.
+  std::optional<Detour> avoid_unreplaced_number(Tokens tokens, std::size_t position) const {
+    const std::optional<Call> call = call_at(tokens, position);
+    if (!call || !call->calls_any({"replace"})) return std::nullopt;
+    return Detour{call->whole, fmt::format("iif(typeof({0}) IN ('integer', 'real'), {0} * 1, {1})",
+                                           text_of(call->whole), rewrite_after_first(call->whole))};
+  }
+
+  /// In an ON, a WITH table or a view, SQLite compares the arms of a compound by the COLLATE of its ORDER BY.
+  /// Elsewhere it sorts the finished compound, as this does, but lets the last arm's DISTINCT apply to all of it.
+  std::optional<Detour> avoid_recollated_merge(Tokens tokens, std::size_t position) const {
+    const auto select = std::ranges::find(selects_, &tokens[position], [](const Select& s) { return s.body.data(); });
+    if (select == selects_.end() || !is_recollated_set(*select)) return std::nullopt;
+    const std::string rows = fmt::format("SELECT * FROM ({})", rewrite_after_first(select->unordered));
+    const std::optional<KeyedSelect> keyed = with_sort_keys(*select, {});
+    if (!keyed) return Detour{select->unordered, rows};
+    std::vector<std::string> terms;
+    for (const SortKey& key : keyed->keys) {
+      terms.push_back(fmt::format("{}{} {}", key.column + 1, key.collate_clause(),
+                                  text_of(select->order_by[terms.size()].direction)));
+    }
+    return Detour{select->unlimited.subspan(select->with.size()),
+                  fmt::format("{} ORDER BY {}", rows, fmt::join(terms, ", "))};
+  }
+
+  /// For a piece whose first token has its detour already.
+  std::string rewrite_after_first(Tokens piece) const {
+    return fmt::format("{} {}", piece[0].text, rewrite(piece.subspan(1)));
+  }
+
   bool has_right_join_;
+  std::vector<Select> selects_;
+  std::set<const Token*> sorted_window_calls_;
 };
 
 }  // namespace

@@ -68,14 +68,13 @@ std::string with_witness(const Select& query, const Select& doubted, const std::
 
 }  // namespace
 
-Openness find_openness(const Connection& connection, const std::string& sql) {
+Openness find_openness(const Connection& connection, const std::string& sql, const Respelling& respell) {
   const std::vector<Token> tokens = tokenize(sql);
   Openness openness;
   bool seen = false;
   const LentAggregate<Variation, std::set<Value>> varies(connection, "reweave_varies", openness.spellings);
   const LentAggregate<Witness, bool> witness(connection, "reweave_witness", seen);
 
-  std::optional<Inconclusive> untested;
   const std::vector<Select> selects = outline_all(tokens);
   for (const Select& select : selects) {
     for (const Doubt& doubt : list_doubts(select)) {
@@ -83,18 +82,17 @@ Openness find_openness(const Connection& connection, const std::string& sql) {
         seen = false;
         Bindings bindings{std::max<std::size_t>(select.cores.front().items.size(), 1)};
         Statement statement = prepare_variation(connection, bindings, [&](const Bindings& known) {
-          return with_witness(selects.front(), select, doubt.witness(known));
+          return respell(with_witness(selects.front(), select, doubt.witness(known)));
         });
         while (statement.step() && !seen) {
         }
         if (seen && !openness.cause) openness.cause = doubt.cause;
       } catch (const SqliteError& error) {
-        untested = {fmt::format("could not rule out ({}) that {}", error.what(), doubt.cause.reason),
-                    doubt.cause.clause};
+        openness.untested = {fmt::format("could not rule out ({}) that {}", error.what(), doubt.cause.reason),
+                             doubt.cause.clause};
       }
     }
   }
-  if (!openness.cause) openness.cause = untested;
   return openness;
 }
 

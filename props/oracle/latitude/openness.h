@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -16,10 +16,15 @@ struct Openness {
   std::set<Value> spellings;
   /// The first choice that can change the answer by more than that.
   std::optional<Inconclusive> cause;
+  /// A doubt that SQLite could not test.
+  std::optional<Inconclusive> untested;
 };
 
+using Respelling = std::function<std::string(std::string)>;
+
 /// Puts each doubt about `sql`, whose views are spelled out, to the data. A doubt about a subquery is tested in place,
-/// for every outer row that evaluates it. One that SQLite cannot test counts as a cause.
-Openness find_openness(const Connection& connection, const std::string& sql);
+/// for every outer row that evaluates it. Each test passes through `respell`.
+Openness find_openness(const Connection& connection, const std::string& sql,
+                       const Respelling& respell = std::identity());
 
 }  // namespace reweave::props

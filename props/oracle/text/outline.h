@@ -31,6 +31,8 @@ struct Core {
   std::vector<Tokens> named_windows;  ///< Each `name AS (...)`.
 
   bool has_star() const;
+  /// Whether UNION, INTERSECT or EXCEPT comes before it.
+  bool removes_duplicates() const { return set_operator.size() == 1; }
 };
 
 struct OrderTerm {

@@ -152,6 +152,23 @@ TEST(Oracle, KnowsThatEachColumnOfACompoundMayTakeItsCollationFromAnotherArm) {
   EXPECT_THAT(judge("SELECT b FROM names UNION SELECT 'b'", "('a'), ('a'), ('b')"), wrong());
 }
 
+TEST(Oracle, DoubtsTheCollationOfASortedCompoundThatEndsInUnionAll) {
+  const std::string arms =
+      "SELECT 1 UNION SELECT n || '' FROM names WHERE m = 1 UNION ALL SELECT n FROM names WHERE m = 2";
+  EXPECT_THAT(judge(arms + " ORDER BY 1", "(1), ('a'), ('b')"), open_at("UNION"));
+  EXPECT_THAT(judge(arms, "(1), ('a'), ('b')"), right());
+  EXPECT_THAT(judge(arms, "(1), ('a'), ('A'), ('b')"), wrong());
+}
+
+TEST(Oracle, GoesRoundSqlitesBugsOnTablesTooLargeToCopy) {
+  const Connection connection = Connection::from_script(R"(
+    CREATE TABLE t AS WITH n(k) AS (SELECT 1 UNION ALL SELECT k + 1 FROM n LIMIT 60000) SELECT k FROM n;
+  )");
+  Oracle oracle(connection, "SELECT count(*) FROM t WHERE replace(k, '', 'x') = CAST(k AS TEXT)");
+  EXPECT_TRUE(std::holds_alternative<Match>(oracle.compare(std::vector<Row>{Row{60'000}})));
+  EXPECT_TRUE(std::holds_alternative<Mismatch>(oracle.compare(std::vector<Row>{Row{59'999}})));
+}
+
 TEST(Oracle, SumsMayDifferWithinTheirErrorBound) {
   EXPECT_THAT(judge("SELECT sum(x) FROM sales WHERE g = 'p'", "(0.3 + 0.2 + 0.1)"), right());
   EXPECT_THAT(judge("SELECT sum(x) FROM sales WHERE g = 'p'", "(0.600000001)"), wrong());
@@ -294,6 +311,43 @@ TEST(Oracle, IsNotMisledByAFalseConditionBeforeARightJoin) {
   }
 }
 
+TEST(Oracle, FindsTheChoicesAmongRowsThatSqliteLoses) {
+  const std::string join = " FROM t a JOIN t b ON 0 RIGHT JOIN t c ON a.k = c.k WHERE c.k = 2";
+  for (const char* either : {"('b')", "('c')"}) {
+    EXPECT_THAT(judge("SELECT c.v" + join + " GROUP BY c.k", either), testing::Not(wrong()));
+    EXPECT_THAT(judge("SELECT * FROM (SELECT c.v" + join + " LIMIT 1)", either), testing::Not(wrong()));
+  }
+  EXPECT_THAT(judge("SELECT c.k" + join + " GROUP BY c.k", "(3)"), wrong());
+}
+
+TEST(Oracle, IsNotMisledByAWindowCallInASortKey) {
+  const std::string matches = "max('a') OVER (PARTITION BY b) = n";
+  EXPECT_THAT(judge("SELECT b, " + matches + " FROM names ORDER BY 2, 1", "('b', 0), ('A', 1), ('a', 1)"), right());
+  EXPECT_THAT(judge("SELECT b FROM names ORDER BY " + matches + ", b", "('b'), ('A'), ('a')"), right());
+  EXPECT_THAT(judge("SELECT b FROM names ORDER BY " + matches + ", b", "('b'), ('a'), ('A')"), wrong());
+  EXPECT_THAT(judge("SELECT max(1) OVER () = CAST(k AS TEXT) FROM t ORDER BY 1", "(0), (0), (0), (1)"), right());
+}
+
+TEST(Oracle, IsNotMisledByTheCollationOfANestedCompoundsOrder) {
+  for (const std::string compound :
+       {"SELECT b FROM names EXCEPT SELECT 'a' ORDER BY 1 COLLATE NOCASE",
+        "SELECT names.b FROM names EXCEPT SELECT 'a' ORDER BY names.b COLLATE NOCASE DESC LIMIT 2",
+        "SELECT * FROM (SELECT b FROM names) EXCEPT SELECT 'a' ORDER BY b COLLATE NOCASE"}) {
+    for (const std::string& sql : {"WITH rest AS (" + compound + ") SELECT * FROM rest",
+                                   "SELECT b FROM t JOIN names ON k = 1 AND b IN (" + compound + ")"}) {
+      EXPECT_THAT(judge(sql, "('A'), ('b')"), right()) << sql;
+      EXPECT_THAT(judge(sql, "('A')"), wrong()) << sql;
+    }
+  }
+}
+
+TEST(Oracle, IsNotMisledByANumberThatReplaceLeavesAlone) {
+  const char* sql =
+      "SELECT replace(k, '', 'x') = CAST(k AS TEXT), replace(k, '', 'x'), replace(v, '', 'x') FROM t WHERE k = 1";
+  EXPECT_THAT(judge(sql, "(1, 1, 'a')"), right());
+  EXPECT_THAT(judge(sql, "(1, 1.0, 'a')"), wrong());
+}
+
 TEST(Oracle, IsNotMisledByANullInARowBeforeIn) {
   const char* sql = "SELECT (NULL, '2') IN (SELECT 1, k FROM t), (NULL, '9') NOT IN (SELECT 1, k FROM t)";
   EXPECT_THAT(judge(sql, "(NULL, 1)"), right());
@@ -323,9 +377,10 @@ TEST(Oracle, ADerivedTableIsOpenOnlyIfItsAffinityWouldChangeAValue) {
   EXPECT_THAT(judge("SELECT * FROM (SELECT CAST(x AS NUMERIC) FROM sales)", ""), wrong());
 }
 
-TEST(Oracle, DoubtsWhereSqliteMisplacesADistinct) {
+TEST(Oracle, IsNotMisledWhereSqliteMisplacesADistinct) {
   const std::string arms = "SELECT 1 UNION SELECT 2 UNION ALL SELECT DISTINCT 1 ORDER BY 1";
-  EXPECT_THAT(judge(arms + " COLLATE NOCASE", "(1), (1), (2)"), open_at("NOCASE"));
+  EXPECT_THAT(judge(arms + " COLLATE NOCASE", "(1), (1), (2)"), right());
+  EXPECT_THAT(judge(arms + " COLLATE NOCASE", "(1), (2), (2)"), wrong());
   EXPECT_THAT(judge(arms, "(1), (2)"), wrong());
   EXPECT_THAT(judge("SELECT EXISTS (SELECT 1 WHERE 0 UNION ALL SELECT DISTINCT 0 FROM t LIMIT 1 OFFSET 1)", "(0)"),
               open_at("OFFSET 1"));

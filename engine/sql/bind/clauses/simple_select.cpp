@@ -17,6 +17,16 @@ bool has_star(const syntax::SimpleSelect& select) {
                      [](const syntax::ResultColumn& column) { return std::holds_alternative<syntax::Star>(column); });
 }
 
+bool calls_window(const syntax::Expression& expression) {
+  const auto* call = expression.as<syntax::Call>();
+  return (call != nullptr && call->over) || std::ranges::any_of(expression.operands, calls_window);
+}
+
+bool is_window_result(const syntax::ResultColumn& column) {
+  const auto* written = std::get_if<syntax::ResultExpression>(&column);
+  return written != nullptr && calls_window(written->expression);
+}
+
 }  // namespace
 
 SimpleSelectBinder::SimpleSelectBinder(const syntax::SimpleSelect& select, const Surroundings& around, Wanted wanted)
@@ -28,6 +38,8 @@ SimpleSelectBinder::SimpleSelectBinder(const syntax::SimpleSelect& select, const
 Relation SimpleSelectBinder::bind(std::span<const syntax::OrderTerm> order_by, std::size_t offset) {
   Context& context = block_.context();
   context.count_source(offset);
+  block_.calls_window = std::ranges::any_of(select_.columns, is_window_result) ||
+                        std::ranges::any_of(order_by, calls_window, &syntax::OrderTerm::expression);
   const bool needs_all = wanted_ == Wanted::columns && has_star(select_);
   Relation relation{bind_from(select_.from, needs_all ? ColumnsNeeded::all : ColumnsNeeded::named, block_)};
   bind_results();

@@ -49,18 +49,6 @@ const BlockBefore& owner_among(const std::vector<BlockBefore>& blocks) {
   return owner == blocks.end() ? blocks.front() : *owner;
 }
 
-bool calls_window(const syntax::Expression& expression) {
-  const auto* call = expression.as<syntax::Call>();
-  return (call != nullptr && call->over) || std::ranges::any_of(expression.operands, calls_window);
-}
-
-bool has_window_result(const Block& block) {
-  return std::ranges::any_of(block.results, [](const syntax::ResultColumn& column) {
-    const auto* written = std::get_if<syntax::ResultExpression>(&column);
-    return written != nullptr && calls_window(written->expression);
-  });
-}
-
 }  // namespace
 
 bool is_aggregate_name(std::string_view name) {
@@ -117,7 +105,7 @@ Operand bind_aggregate_call(AggregateFunction function, const syntax::Expression
   }
   owner.grouping.inputs().append(std::move(subqueries), expression.offset);
   Traits traits = bound.traits;
-  if (owner.clause.allows_windows && has_window_result(owner)) traits.pass_beneath_window();
+  if (owner.clause.allows_windows && owner.calls_window) traits.pass_beneath_window();
   return {owner.grouping.add_call(bound.call, owner.scope), traits};
 }
 

@@ -24,8 +24,7 @@ std::string split_ties(const Select& select, const Bindings& bindings) {
   std::string order = "0 + 0";
   for (std::size_t i = 0; i < keyed->keys.size(); ++i) {
     const SortKey& key = keyed->keys[i];
-    const std::string term =
-        fmt::format(", c{}{}{}", key.column, key.collation.empty() ? "" : " COLLATE ", key.collation);
+    const std::string term = fmt::format(", c{}{}", key.column, key.collate_clause());
     peers += term;
     order += fmt::format("{} {}", term, text_of(select.order_by[i].direction));
   }

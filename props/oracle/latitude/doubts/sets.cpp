@@ -61,9 +61,6 @@ std::string merged_spellings(const Select& select, std::size_t width, Harmless h
                     harmless);
 }
 
-/// Whether UNION, INTERSECT or EXCEPT comes before this arm.
-bool removes_duplicates(const Core& core) { return core.set_operator.size() == 1; }
-
 /// A query that has a row if storing the arms' rows under the first one's affinities would turn a REAL into an integer,
 /// a number into text, or text into a number. An integer under REAL affinity is read as a REAL under any plan.
 std::string changed_by_storing(const Select& select, std::size_t width) {
@@ -96,9 +93,12 @@ void doubt_distinct(const Select& select, const Core& core, std::vector<Doubt>& 
 }
 
 void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
-  const auto first = std::find_if(select.cores.begin(), select.cores.end(), removes_duplicates);
+  const auto first = std::ranges::find_if(select.cores, &Core::removes_duplicates);
   if (first == select.cores.end()) return;
-  const Harmless harmless = harmless_in_output(select);
+  // When SQLite merges sorted arms, those before a last UNION ALL may drop duplicates by another collation than it
+  // sorts by.
+  const bool mixes_collations = !select.order_by.empty() && !select.cores.back().removes_duplicates();
+  const Harmless harmless = mixes_collations ? Harmless::nothing : harmless_in_output(select);
   doubts.push_back(
       {{std::string(respelled_reason), std::string(text_of(first->set_operator))},
        [&select, harmless](const Bindings& bindings) { return merged_spellings(select, bindings.width, harmless); }});
@@ -117,21 +117,11 @@ void doubt_affinity(const Select& select, std::vector<Doubt>& doubts) {
                     [&select](const Bindings& bindings) { return changed_by_storing(select, bindings.width); }});
 }
 
-void doubt_misplaced_distinct(const Select& select, std::vector<Doubt>& doubts) {
-  const auto doubt = [&](std::string reason) {
-    doubts.push_back({{std::move(reason), std::string(text_of(select.body))},
-                      [](const Bindings&) { return std::string("SELECT 1"); }});
-  };
+void doubt_miscounted_offset(const Select& select, std::vector<Doubt>& doubts) {
   const bool gives_one_value = select.use == Select::Use::exists || select.use == Select::Use::scalar;
-  if (gives_one_value && std::ranges::any_of(select.cores, &Core::distinct) && !select.offset.empty()) {
-    doubt("SQLite miscounts the OFFSET of such a subquery with DISTINCT");
-  }
-  const auto is_recollated = [](const OrderTerm& term) { return has_word(term.expression, {"collate"}); };
-  const Core& last = select.cores.back();
-  if (last.distinct && !removes_duplicates(last) && std::ranges::any_of(select.cores, removes_duplicates) &&
-      std::ranges::any_of(select.order_by, is_recollated)) {
-    doubt("SQLite applies the last arm's DISTINCT to all of such a compound");
-  }
+  if (!gives_one_value || select.offset.empty() || std::ranges::none_of(select.cores, &Core::distinct)) return;
+  doubts.push_back({{"SQLite miscounts the OFFSET of such a subquery with DISTINCT", std::string(text_of(select.body))},
+                    [](const Bindings&) { return std::string("SELECT 1"); }});
 }
 
 }  // namespace reweave::props

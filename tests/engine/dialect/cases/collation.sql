@@ -27,6 +27,7 @@ SELECT id FROM t ORDER BY c, id DESC;
 SELECT id, s AS x FROM t ORDER BY x COLLATE NOCASE DESC, 1;
 SELECT id, c FROM t ORDER BY 2 COLLATE BINARY;
 SELECT id, rank() OVER (ORDER BY c), count(*) OVER (PARTITION BY c) FROM t;
+SELECT max(upper(c)) = c FROM t GROUP BY id ORDER BY rank() OVER (ORDER BY id);
 
 -- A derived column keeps its collation, but no longer as an explicit one.
 SELECT x = 'ABC', y = 'ABC', s = y, z = x FROM (SELECT c AS x, s COLLATE NOCASE AS y, s, s || '' AS z FROM t);
