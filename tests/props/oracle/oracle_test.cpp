@@ -139,6 +139,8 @@ TEST(Oracle, AnySpellingMayStandForItsGroup) {
   EXPECT_THAT(judge("SELECT DISTINCT b FROM names", "('a'), ('a'), ('b')"), wrong());
   EXPECT_THAT(judge("SELECT 1.0, 2 UNION SELECT 1, 2", "(1.0, 2)"), right());
   EXPECT_THAT(judge("SELECT min(m) FROM names", "(1.0)"), right());
+  EXPECT_THAT(judge("SELECT min(n) OVER (), min(n) OVER () < 'a' FROM names", "('A', 1), ('A', 1), ('A', 1)"),
+              open_at("OVER ()"));
   EXPECT_THAT(judge("SELECT DISTINCT min(n) FROM names GROUP BY m", ""), open_at("min(n)"));
   EXPECT_THAT(judge("SELECT typeof(m) FROM (SELECT DISTINCT m FROM names)", "('real'), ('integer')"),
               open_at("DISTINCT"));

@@ -77,9 +77,7 @@ class CoreDoubts {
 
  private:
   void add_call(Call call) {
-    const auto is_same = [&](const Call& other) {
-      return call.is_window() ? same_tokens(other.whole, call.whole) : other.whole.data() == call.whole.data();
-    };
+    const auto is_same = [&](const Call& other) { return other.whole.data() == call.whole.data(); };
     if (std::none_of(calls_.begin(), calls_.end(), is_same)) calls_.push_back(std::move(call));
   }
 
@@ -215,7 +213,9 @@ class CoreDoubts {
     }
     shown.insert(shown.end(), sorted_group_terms_.begin(), sorted_group_terms_.end());
     static const std::vector<Token> everything = tokenize("*");
-    const bool has_rival = std::ranges::count_if(calls_, [&](const Call& c) { return depends_on_peer_order(c); }) > 1;
+    const bool has_rival = std::ranges::any_of(calls_, [&](const Call& other) {
+      return depends_on_peer_order(other) && !same_tokens(other.whole, call.whole);
+    });
     // A window whose key reads a table is a new one at each mention, for SQLite too.
     const bool may_run_twice = std::ranges::any_of(keys, [](Tokens key) { return has_word(key, {"from"}); });
     if (has_rival || may_run_twice) shown = {everything};
