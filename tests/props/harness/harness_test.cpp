@@ -1,5 +1,6 @@
 #include <reweave/sim.h>
 
+#include <atomic>
 #include <future>
 #include <set>
 
@@ -283,7 +284,7 @@ TEST(Trial, GivesUpOnAGeneratedCaseThatTakesTooManySteps) {
 TEST(Trial, SeesARunThatDoesNotRepeat) {
   class Moody final : public engine::Observer {
     void on_open(engine::TaskId /*task*/, const engine::PlanNode& /*node*/) override { sync::mark("mood", ++mood_); }
-    std::int64_t mood_ = 0;
+    std::atomic<std::int64_t> mood_ = 0;
   } moody;
   Subject subject(skewed_case());
   const Planned planned = subject.plan(subject.settings());
