@@ -69,6 +69,7 @@ class Oracle::State {
       mismatch = compare_leniently(actual);
     }
     if (mismatch && !open_ && second_opinion_ && !std::exchange(studied_again_, true)) {
+      // The first study has tested every doubt, so one that this cannot test is no cause.
       allow_for(second_opinion_->openness());
       mismatch = compare_leniently(actual);
     }
@@ -107,7 +108,7 @@ class Oracle::State {
 
   void allow_for(const Openness& openness) {
     leniency_.spellings.insert(openness.spellings.begin(), openness.spellings.end());
-    open_ = openness.cause;
+    if (!open_) open_ = openness.cause;
   }
 
   Connection connection_;

@@ -21,7 +21,8 @@ struct OracleLimits {
 };
 
 /// What SQLite says a query returns, and how far a right answer may differ from that. The contract is derived from
-/// the SQL text alone. For one thread at a time; it keeps its connection, whose contents must not change.
+/// the SQL text alone. For one thread at a time; it keeps its connection, whose contents must not change. It may
+/// clear the connection's progress handler.
 class Oracle {
  public:
   /// Runs `sql`, less any OPTION clause. Throws `SqliteError` if it is not a query that SQLite accepts.

@@ -20,10 +20,23 @@ struct Detour {
 /// The same value, which SQLite cannot take for a constant.
 std::string as_variable(std::string_view expression) { return fmt::format("iif(random() IS NULL, 0, {})", expression); }
 
-bool is_recollated_set(const Select& select) {
-  const auto is_recollated = [](const OrderTerm& term) { return has_word(term.expression, {"collate"}); };
-  return std::ranges::any_of(select.cores, &Core::removes_duplicates) &&
-         std::ranges::any_of(select.order_by, is_recollated);
+/// The ORDER BY list of a compound, fit for a query that reads the compound as a table.
+std::string order_from_outside(const Select& select) {
+  // A star hides which position a name has.
+  const bool has_star = std::ranges::any_of(select.cores, &Core::has_star);
+  const std::optional<KeyedSelect> keyed = has_star ? std::nullopt : with_sort_keys(select, {});
+  std::vector<std::string> terms;
+  for (const auto& [expression, direction] : select.order_by) {
+    const Tokens bare = without_collate(expression);
+    std::string key =
+        is_column(bare) ? replaced(expression, bare, unwrapped(bare).back().text) : std::string(text_of(expression));
+    if (keyed) {
+      const SortKey& by_position = keyed->keys[terms.size()];
+      key = std::to_string(by_position.column + 1) + by_position.collate_clause();
+    }
+    terms.push_back(fmt::format("{} {}", key, text_of(direction)));
+  }
+  return fmt::format("{}", fmt::join(terms, ", "));
 }
 
 /// Where the window calls begin that an ORDER BY may sort by.
@@ -138,25 +151,21 @@ class Detours {
   std::optional<Detour> avoid_unreplaced_number(Tokens tokens, std::size_t position) const {
     const std::optional<Call> call = call_at(tokens, position);
     if (!call || !call->calls_any({"replace"})) return std::nullopt;
+    const Tokens rest = tokens.subspan(position + call->whole.size());
+    const bool names_a_with_table = rest.size() > 1 && rest[0].is("as") && rest[1].is_any({"(", "not", "materialized"});
+    if (names_a_with_table) return std::nullopt;
     return Detour{call->whole, fmt::format("iif(typeof({0}) IN ('integer', 'real'), {0} * 1, {1})",
                                            text_of(call->whole), rewrite_after_first(call->whole))};
   }
 
   /// In an ON, a WITH table or a view, SQLite compares the arms of a compound by the COLLATE of its ORDER BY.
-  /// Elsewhere it sorts the finished compound, as this does, but lets the last arm's DISTINCT apply to all of it.
+  /// Elsewhere it sorts the finished compound, as this does.
   std::optional<Detour> avoid_recollated_merge(Tokens tokens, std::size_t position) const {
     const auto select = std::ranges::find(selects_, &tokens[position], [](const Select& s) { return s.body.data(); });
-    if (select == selects_.end() || !is_recollated_set(*select)) return std::nullopt;
-    const std::string rows = fmt::format("SELECT * FROM ({})", rewrite_after_first(select->unordered));
-    const std::optional<KeyedSelect> keyed = with_sort_keys(*select, {});
-    if (!keyed) return Detour{select->unordered, rows};
-    std::vector<std::string> terms;
-    for (const SortKey& key : keyed->keys) {
-      terms.push_back(fmt::format("{}{} {}", key.column + 1, key.collate_clause(),
-                                  text_of(select->order_by[terms.size()].direction)));
-    }
+    if (select == selects_.end() || !select->is_recollated_set()) return std::nullopt;
     return Detour{select->unlimited.subspan(select->with.size()),
-                  fmt::format("{} ORDER BY {}", rows, fmt::join(terms, ", "))};
+                  fmt::format("SELECT * FROM ({}) ORDER BY {}", rewrite_after_first(select->unordered),
+                              order_from_outside(*select))};
   }
 
   /// For a piece whose first token has its detour already.

@@ -68,7 +68,7 @@ std::string with_witness(const Select& query, const Select& doubted, const std::
 
 }  // namespace
 
-Openness find_openness(const Connection& connection, const std::string& sql, const Respelling& respell) {
+Openness find_openness(const Connection& connection, const std::string& sql, const SqlRewrite& rewrite) {
   const std::vector<Token> tokens = tokenize(sql);
   Openness openness;
   bool seen = false;
@@ -82,7 +82,7 @@ Openness find_openness(const Connection& connection, const std::string& sql, con
         seen = false;
         Bindings bindings{std::max<std::size_t>(select.cores.front().items.size(), 1)};
         Statement statement = prepare_variation(connection, bindings, [&](const Bindings& known) {
-          return respell(with_witness(selects.front(), select, doubt.witness(known)));
+          return rewrite(with_witness(selects.front(), select, doubt.witness(known)));
         });
         while (statement.step() && !seen) {
         }

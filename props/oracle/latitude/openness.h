@@ -20,11 +20,11 @@ struct Openness {
   std::optional<Inconclusive> untested;
 };
 
-using Respelling = std::function<std::string(std::string)>;
+using SqlRewrite = std::function<std::string(std::string)>;
 
 /// Puts each doubt about `sql`, whose views are spelled out, to the data. A doubt about a subquery is tested in place,
-/// for every outer row that evaluates it. Each test passes through `respell`.
+/// for every outer row that evaluates it. Each test passes through `rewrite`.
 Openness find_openness(const Connection& connection, const std::string& sql,
-                       const Respelling& respell = std::identity());
+                       const SqlRewrite& rewrite = std::identity());
 
 }  // namespace reweave::props

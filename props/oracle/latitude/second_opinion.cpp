@@ -39,7 +39,7 @@ std::optional<SecondOpinion> SecondOpinion::ask(const Connection& connection, co
   try {
     return SecondOpinion(tables, sql, answer_to(detoured));
   } catch (const SqliteError&) {
-    return SecondOpinion(tables, sql, answer_to(sql));
+    return is_small ? std::optional(SecondOpinion(tables, sql, answer_to(sql))) : std::nullopt;
   }
 } catch (const SqliteError&) {
   return std::nullopt;

@@ -15,7 +15,8 @@ namespace reweave::props {
 /// them with no indexes and no optimiser. It sets step limits of its own, so none may be in force on the connection.
 class SecondOpinion {
  public:
-  /// Nothing if it is not quick to get. The views of `sql` must be spelled out.
+  /// Nothing if SQLite fails or is slow, or if it could only repeat its first answer. The views of `sql` must be
+  /// spelled out.
   static std::optional<SecondOpinion> ask(const Connection& connection, const std::string& sql,
                                           const std::vector<std::string>& columns, std::size_t max_rows);
 

@@ -72,6 +72,11 @@ bool Core::has_star() const {
   return std::any_of(items.begin(), items.end(), [](const SelectItem& item) { return item.is_star(); });
 }
 
+bool Select::is_recollated_set() const {
+  const auto is_recollated = [](const OrderTerm& term) { return has_word(term.expression, {"collate"}); };
+  return std::ranges::any_of(cores, &Core::removes_duplicates) && std::ranges::any_of(order_by, is_recollated);
+}
+
 bool ends_expression(const Token& token) {
   return token.is_name() || token.kind == Token::Kind::number || token.kind == Token::Kind::literal ||
          token.is_any({")", "end", "null", "true", "false", "isnull", "notnull"});

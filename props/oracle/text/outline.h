@@ -55,6 +55,9 @@ struct Select {
   std::vector<OrderTerm> order_by;
   Tokens limit;
   Tokens offset;
+
+  /// Whether it has an arm that removes duplicates, and COLLATE in its ORDER BY.
+  bool is_recollated_set() const;
 };
 
 Select outline(Tokens tokens);

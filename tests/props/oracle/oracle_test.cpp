@@ -160,6 +160,7 @@ TEST(Oracle, DoubtsTheCollationOfASortedCompoundThatEndsInUnionAll) {
   EXPECT_THAT(judge(arms + " ORDER BY 1", "(1), ('a'), ('b')"), open_at("UNION"));
   EXPECT_THAT(judge(arms, "(1), ('a'), ('b')"), right());
   EXPECT_THAT(judge(arms, "(1), ('a'), ('A'), ('b')"), wrong());
+  EXPECT_THAT(judge("SELECT 1 UNION SELECT 2 UNION ALL SELECT 1.0 ORDER BY 1", "(99)"), wrong());
 }
 
 TEST(Oracle, GoesRoundSqlitesBugsOnTablesTooLargeToCopy) {
@@ -334,7 +335,8 @@ TEST(Oracle, IsNotMisledByTheCollationOfANestedCompoundsOrder) {
   for (const std::string compound :
        {"SELECT b FROM names EXCEPT SELECT 'a' ORDER BY 1 COLLATE NOCASE",
         "SELECT names.b FROM names EXCEPT SELECT 'a' ORDER BY names.b COLLATE NOCASE DESC LIMIT 2",
-        "SELECT * FROM (SELECT b FROM names) EXCEPT SELECT 'a' ORDER BY b COLLATE NOCASE"}) {
+        "SELECT * FROM (SELECT b FROM names) EXCEPT SELECT 'a' ORDER BY b COLLATE NOCASE",
+        "SELECT * FROM (SELECT b FROM names) AS s EXCEPT SELECT 'a' ORDER BY (s.b) COLLATE NOCASE"}) {
     for (const std::string& sql : {"WITH rest AS (" + compound + ") SELECT * FROM rest",
                                    "SELECT b FROM t JOIN names ON k = 1 AND b IN (" + compound + ")"}) {
       EXPECT_THAT(judge(sql, "('A'), ('b')"), right()) << sql;
@@ -343,11 +345,20 @@ TEST(Oracle, IsNotMisledByTheCollationOfANestedCompoundsOrder) {
   }
 }
 
+TEST(Oracle, SortsARecollatedCompoundByTheColumnOfItsFirstArm) {
+  const char* sql =
+      "SELECT * FROM (SELECT 'a' AS x, 'z' AS y UNION SELECT 'b', 'y') UNION "
+      "SELECT 0 AS y, 0 AS x WHERE 0 ORDER BY y COLLATE NOCASE";
+  EXPECT_THAT(judge(sql, "('b', 'y'), ('a', 'z')"), right());
+  EXPECT_THAT(judge(sql, "('a', 'z'), ('b', 'y')"), wrong("misordered"));
+}
+
 TEST(Oracle, IsNotMisledByANumberThatReplaceLeavesAlone) {
   const char* sql =
       "SELECT replace(k, '', 'x') = CAST(k AS TEXT), replace(k, '', 'x'), replace(v, '', 'x') FROM t WHERE k = 1";
   EXPECT_THAT(judge(sql, "(1, 1, 'a')"), right());
   EXPECT_THAT(judge(sql, "(1, 1.0, 'a')"), wrong());
+  EXPECT_THAT(judge(std::string("WITH replace(x) AS (SELECT 1) ") + sql, "(1, 1, 'a')"), right());
 }
 
 TEST(Oracle, IsNotMisledByANullInARowBeforeIn) {
@@ -379,10 +390,10 @@ TEST(Oracle, ADerivedTableIsOpenOnlyIfItsAffinityWouldChangeAValue) {
   EXPECT_THAT(judge("SELECT * FROM (SELECT CAST(x AS NUMERIC) FROM sales)", ""), wrong());
 }
 
-TEST(Oracle, IsNotMisledWhereSqliteMisplacesADistinct) {
+TEST(Oracle, DoubtsWhereSqliteMisplacesADistinct) {
   const std::string arms = "SELECT 1 UNION SELECT 2 UNION ALL SELECT DISTINCT 1 ORDER BY 1";
   EXPECT_THAT(judge(arms + " COLLATE NOCASE", "(1), (1), (2)"), right());
-  EXPECT_THAT(judge(arms + " COLLATE NOCASE", "(1), (2), (2)"), wrong());
+  EXPECT_THAT(judge(arms + " COLLATE NOCASE", "(1), (2), (2)"), open_at("NOCASE"));
   EXPECT_THAT(judge(arms, "(1), (2)"), wrong());
   EXPECT_THAT(judge("SELECT EXISTS (SELECT 1 WHERE 0 UNION ALL SELECT DISTINCT 0 FROM t LIMIT 1 OFFSET 1)", "(0)"),
               open_at("OFFSET 1"));

@@ -7,7 +7,7 @@ namespace reweave::props {
 std::vector<Doubt> list_doubts(const Select& select) {
   std::vector<Doubt> doubts;
   doubt_cut(select, doubts);
-  doubt_miscounted_offset(select, doubts);
+  doubt_misplaced_distinct(select, doubts);
   for (const Core& core : select.cores) {
     doubt_groups_and_windows(select, core, doubts);
     doubt_distinct(select, core, doubts);

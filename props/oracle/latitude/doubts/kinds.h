@@ -21,8 +21,8 @@ void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts);
 /// column's affinity, as after a CAST to NUMERIC or in a compound's later arm.
 void doubt_affinity(const Select& select, std::vector<Doubt>& doubts);
 
-/// A bug of SQLite 3.40 that leaves the answer in doubt whatever the data.
-void doubt_miscounted_offset(const Select& select, std::vector<Doubt>& doubts);
+/// Two bugs of SQLite 3.40 that leave the answer in doubt whatever the data.
+void doubt_misplaced_distinct(const Select& select, std::vector<Doubt>& doubts);
 
 /// How much variation leaves the answer determined. Spelling is harmless when a value goes straight to the output,
 /// where the comparison can allow for it.

@@ -41,7 +41,8 @@ std::string no_rows(std::size_t width) {
 
 /// A query for the sets of like-spelled rows of which a UNION of the arms keeps fewer than there are spellings.
 /// Each column may take its collation from another arm, so only SQLite's own UNION compares as the compound does.
-std::string merged_spellings(const Select& select, std::size_t width, Harmless harmless) {
+/// Only the spellings of `watched` count.
+std::string merged_spellings(const Select& select, std::size_t width, std::string_view watched, Harmless harmless) {
   std::vector<std::string> any_spelling;
   std::vector<std::string> exact_spelling;
   for (std::size_t i = 0; i < width; ++i) {
@@ -57,8 +58,15 @@ std::string merged_spellings(const Select& select, std::size_t width, Harmless h
          rows_where(fmt::format("SELECT *, sum(reweave_count) OVER (PARTITION BY {}) AS reweave_merged FROM ({})",
                                 fmt::join(any_spelling, ", "), counted),
                     fmt::format("WHERE reweave_merged GROUP BY {} HAVING reweave_varies({})",
-                                fmt::join(any_spelling, ", "), column_list(width)),
+                                fmt::join(any_spelling, ", "), watched),
                     harmless);
+}
+
+/// The columns, with NULL for all but text.
+std::string texts_only(std::size_t width) {
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < width; ++i) texts.push_back(fmt::format("iif(typeof(c{0}) = 'text', c{0}, NULL)", i));
+  return fmt::format("{}", fmt::join(texts, ", "));
 }
 
 /// A query that has a row if storing the arms' rows under the first one's affinities would turn a REAL into an integer,
@@ -95,13 +103,18 @@ void doubt_distinct(const Select& select, const Core& core, std::vector<Doubt>& 
 void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
   const auto first = std::ranges::find_if(select.cores, &Core::removes_duplicates);
   if (first == select.cores.end()) return;
-  // When SQLite merges sorted arms, those before a last UNION ALL may drop duplicates by another collation than it
-  // sorts by.
-  const bool mixes_collations = !select.order_by.empty() && !select.cores.back().removes_duplicates();
-  const Harmless harmless = mixes_collations ? Harmless::nothing : harmless_in_output(select);
-  doubts.push_back(
-      {{std::string(respelled_reason), std::string(text_of(first->set_operator))},
-       [&select, harmless](const Bindings& bindings) { return merged_spellings(select, bindings.width, harmless); }});
+  const Harmless harmless = harmless_in_output(select);
+  doubts.push_back({{std::string(respelled_reason), std::string(text_of(first->set_operator))},
+                    [&select, harmless](const Bindings& bindings) {
+                      return merged_spellings(select, bindings.width, column_list(bindings.width), harmless);
+                    }});
+  if (!select.order_by.empty() && !select.cores.back().removes_duplicates()) {
+    doubts.push_back({{"SQLite may sort such a compound by one collation, and drop its duplicates by another",
+                       std::string(text_of(first->set_operator))},
+                      [&select](const Bindings& bindings) {
+                        return merged_spellings(select, bindings.width, texts_only(bindings.width), Harmless::nothing);
+                      }});
+  }
   // As a subquery, the compound may instead have one arm's collations and affinities throughout.
   for (const Core& core : select.cores) {
     std::string rows = fmt::format("SELECT * FROM (SELECT * FROM ({}) LIMIT 0){}", text_of(core.whole),
@@ -117,11 +130,19 @@ void doubt_affinity(const Select& select, std::vector<Doubt>& doubts) {
                     [&select](const Bindings& bindings) { return changed_by_storing(select, bindings.width); }});
 }
 
-void doubt_miscounted_offset(const Select& select, std::vector<Doubt>& doubts) {
+void doubt_misplaced_distinct(const Select& select, std::vector<Doubt>& doubts) {
+  const auto doubt = [&](std::string reason) {
+    doubts.push_back({{std::move(reason), std::string(text_of(select.body))},
+                      [](const Bindings&) { return std::string("SELECT 1"); }});
+  };
   const bool gives_one_value = select.use == Select::Use::exists || select.use == Select::Use::scalar;
-  if (!gives_one_value || select.offset.empty() || std::ranges::none_of(select.cores, &Core::distinct)) return;
-  doubts.push_back({{"SQLite miscounts the OFFSET of such a subquery with DISTINCT", std::string(text_of(select.body))},
-                    [](const Bindings&) { return std::string("SELECT 1"); }});
+  if (gives_one_value && std::ranges::any_of(select.cores, &Core::distinct) && !select.offset.empty()) {
+    doubt("SQLite miscounts the OFFSET of such a subquery with DISTINCT");
+  }
+  const Core& last = select.cores.back();
+  if (last.distinct && !last.removes_duplicates() && select.is_recollated_set()) {
+    doubt("SQLite applies the last arm's DISTINCT to all of such a compound");
+  }
 }
 
 }  // namespace reweave::props
