@@ -178,10 +178,40 @@ class Detours {
   std::set<const Token*> sorted_window_calls_;
 };
 
+/// `query` with its first derived table moved into the WITH clause of the SELECT that reads it, if it has one.
+std::optional<std::string> with_derived_table_named(Tokens query, const std::string& name) {
+  const std::vector<Select> selects = outline_all(query);
+  const auto table = std::ranges::find_if(selects, [](const Select& select) {
+    return select.use == Select::Use::table && !std::prev(select.whole.data(), 2)->is_any({"as", "materialized"});
+  });
+  if (table == selects.end()) return std::nullopt;
+  const Tokens in_parentheses(table->whole.data() - 1, table->whole.size() + 2);
+  const auto reader = std::find_if(std::make_reverse_iterator(table), selects.rend(),
+                                   [&](const Select& earlier) { return &earlier.whole.back() > &table->whole.back(); });
+  return replaced(query, reader->body,
+                  fmt::format(" {} {} AS {} {}", reader->with.empty() ? "WITH" : ",", name, text_of(in_parentheses),
+                              replaced(reader->body, in_parentheses, " " + name + " ")));
+}
+
+/// Some builds of SQLite give a derived table a rowid of NULL, which hides an alias or an outer table's rowid. None
+/// gives a WITH table one.
+std::string without_rowids_of_derived_tables(std::string sql) {
+  const auto names_rowid = [](const Token& token) {
+    return token.key == "rowid" || token.key == "oid" || token.key == "_rowid_";
+  };
+  if (std::ranges::none_of(tokenize(sql), names_rowid)) return sql;
+  for (int count = 0; auto next = with_derived_table_named(tokenize(sql), fmt::format("reweave_table{}", count));
+       ++count) {
+    sql = std::move(*next);
+  }
+  return sql;
+}
+
 }  // namespace
 
 std::string with_detours(std::string_view sql) {
-  const std::vector<Token> tokens = tokenize(sql);
+  const std::string prepared = without_rowids_of_derived_tables(std::string(sql));
+  const std::vector<Token> tokens = tokenize(prepared);
   return Detours(tokens).rewrite(tokens);
 }
 

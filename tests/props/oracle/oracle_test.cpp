@@ -17,6 +17,7 @@ Connection sample_database() {
     CREATE TABLE sales (g TEXT, x REAL);
     INSERT INTO sales VALUES ('p', 0.1), ('p', 0.2), ('p', 0.3), ('q', 0.3), ('q', 0.2), ('q', 0.1), ('r', 7.5);
     CREATE VIEW any_two AS SELECT v FROM t LIMIT 2;
+    CREATE VIEW one AS SELECT 1;
   )");
 }
 
@@ -351,6 +352,16 @@ TEST(Oracle, SortsARecollatedCompoundByTheColumnOfItsFirstArm) {
       "SELECT 0 AS y, 0 AS x WHERE 0 ORDER BY y COLLATE NOCASE";
   EXPECT_THAT(judge(sql, "('b', 'y'), ('a', 'z')"), right());
   EXPECT_THAT(judge(sql, "('a', 'z'), ('b', 'y')"), wrong("misordered"));
+}
+
+TEST(Oracle, GivesNoRowidToADerivedTableOrAView) {
+  for (const char* sql : {"SELECT (SELECT rowid FROM (SELECT 1)) FROM t WHERE k = 3",
+                          "SELECT (WITH c AS (SELECT 1) SELECT t.oid FROM c, (VALUES (1)) t) FROM t WHERE k = 3",
+                          "SELECT (SELECT _rowid_ FROM one) FROM t WHERE k = 3",
+                          "SELECT x AS oid FROM(SELECT * FROM (SELECT 4 AS x)) WHERE \"oid\" = 4"}) {
+    EXPECT_THAT(judge(sql, "(4)"), right()) << sql;
+    EXPECT_THAT(judge(sql, "(3)"), wrong()) << sql;
+  }
 }
 
 TEST(Oracle, IsNotMisledByANumberThatReplaceLeavesAlone) {
