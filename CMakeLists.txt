@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(
   reweave
   VERSION 0.1.0
@@ -17,6 +17,12 @@ set(REWEAVE_FUZZ_FOLDER ${PROJECT_SOURCE_DIR}/build/libexec/reweave CACHE PATH "
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(cmake/toolchain_check.cmake)
+reweave_find_toolchain_problem(problem)
+if(problem)
+  message(FATAL_ERROR "${problem}")
 endif()
 
 include(GNUInstallDirs)

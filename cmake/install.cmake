@@ -9,7 +9,7 @@ install(DIRECTORY sim/include/ TYPE INCLUDE COMPONENT sim)
 install(EXPORT reweave-sim NAMESPACE reweave:: DESTINATION ${package_dir} COMPONENT sim)
 
 write_basic_package_version_file(reweave-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/reweave-config.cmake ${PROJECT_BINARY_DIR}/reweave-config-version.cmake
+install(FILES cmake/reweave-config.cmake cmake/toolchain_check.cmake ${PROJECT_BINARY_DIR}/reweave-config-version.cmake
         DESTINATION ${package_dir} COMPONENT sim)
 
 if(NOT REWEAVE_ENGINE)
@@ -30,7 +30,7 @@ install(TARGETS reweave COMPONENT tools)
 install(FILES ${PROJECT_BINARY_DIR}/cli/reference.man DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME reweave.1 COMPONENT tools)
 install(FILES ${PROJECT_BINARY_DIR}/cli/reference.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME reweave COMPONENT tools)
-install(FILES README.md TYPE DOC COMPONENT tools)
+install(FILES CHANGELOG.md README.md TYPE DOC COMPONENT tools)
 install(DIRECTORY docs examples TYPE DOC COMPONENT tools)
 install(DIRECTORY traces/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/traces COMPONENT tools)
 install(PROGRAMS fuzz/cluster/campaign.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/reweave COMPONENT tools)
@@ -46,5 +46,5 @@ set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT "The reweave maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-context-dev, libfmt-dev, libsqlite3-dev, llvm-19")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-context-dev, libsqlite3-dev, llvm-22")
 include(CPack)

@@ -1,6 +1,8 @@
 # How every target of the project is declared. A target is a list of folders and holds each .cpp file below them.
 
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${REWEAVE_WERROR})
 
 if(REWEAVE_SANITIZE)
   add_compile_options(-fsanitize=${REWEAVE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -23,20 +25,17 @@ function(reweave_add_folders target folders)
     endforeach()
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${REWEAVE_UNITY} UNITY_BUILD_MODE GROUP)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(
     ${target}
     PRIVATE -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough
             # Designated initialisers leave fields at their defaults on purpose.
             -Wno-missing-field-initializers
-            # g++ 12 raises these falsely inside libstdc++, and takes constructor parameters for shadows.
-            "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized;-Wno-shadow;-Wno-subobject-linkage>"
-            # clang reports libstdc++ 12's own use of get_temporary_buffer, in every stable sort.
-            $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
+            # g++ takes constructor parameters for shadows, and a unity build's sources for headers.
+            "$<$<CXX_COMPILER_ID:GNU>:-Wno-shadow;-Wno-subobject-linkage>"
             # Results must not depend on whether the compiler fuses a multiply and an add.
-            -ffp-contract=off
-            $<$<BOOL:${REWEAVE_WERROR}>:-Werror>)
+            -ffp-contract=off)
 endfunction()
 
 # reweave_library(name FOLDERS ... [PUBLIC ...] [PRIVATE ...]) declares the static library reweave::name.
@@ -56,11 +55,13 @@ if(TCMALLOC_LIBRARY AND NOT REWEAVE_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES -fs
   target_link_libraries(reweave_allocator INTERFACE ${TCMALLOC_LIBRARY})
 endif()
 
-# reweave_program(name FOLDERS ... [LINK ...]) declares an executable in the build's bin folder.
+# reweave_program(name FOLDERS ... [LINK ...]) declares an executable in the build's bin folder. It carries its own
+# standard library, which is newer than that of the systems where it must run.
 function(reweave_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LINK")
   add_executable(${name})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   reweave_add_folders(${name} "${arg_FOLDERS}")
   target_link_libraries(${name} PRIVATE ${arg_LINK})
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
 endfunction()

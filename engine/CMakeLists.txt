@@ -1,10 +1,9 @@
-find_package(Boost 1.74 REQUIRED)
-find_package(fmt REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-reweave_library(data FOLDERS data PUBLIC Boost::headers fmt::fmt)
+reweave_library(data FOLDERS data PUBLIC Boost::headers)
 target_include_directories(reweave_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(reweave_data SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
@@ -17,11 +16,7 @@ target_compile_options(reweave_operators PRIVATE -fno-tree-slp-vectorize)
 reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave::sync)
 reweave_library(sql FOLDERS sql PUBLIC reweave::plan)
 reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
-# g++ 12 raises this falsely wherever a boost::container::small_vector is moved.
-foreach(target reweave_plan reweave_sql reweave_planner)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
-endforeach()
-reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite::SQLite3)
+reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite3::SQLite3)
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
 
 if(REWEAVE_TOOLS)
@@ -32,4 +27,10 @@ endif()
 # At -O2, g++ vectorises only loops whose length it knows.
 foreach(target reweave_expr reweave_storage reweave_operators)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
+endforeach()
+
+# g++ raises these falsely, where a std::optional or a boost::container::small_vector is moved.
+target_compile_options(reweave_operators PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+foreach(target reweave_plan reweave_sql reweave_planner)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 endforeach()

@@ -1,8 +1,7 @@
-find_package(fmt REQUIRED)
 find_package(SQLite3 REQUIRED)
 
 # The side that says what is right. It never links the engine, so the two cannot share a bug.
-reweave_library(reference FOLDERS choice model generate oracle PUBLIC fmt::fmt PRIVATE SQLite::SQLite3)
+reweave_library(reference FOLDERS choice model generate oracle PRIVATE SQLite3::SQLite3)
 
 find_package(nlohmann_json REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
@@ -11,7 +10,7 @@ reweave_library(harness FOLDERS harness io trace PUBLIC reweave::reference rewea
                 nlohmann_json::nlohmann_json PRIVATE ${XXHASH_LIBRARY})
 
 find_library(NETTLE_LIBRARY nettle REQUIRED)
-reweave_library(slt FOLDERS slt PUBLIC reweave::harness PRIVATE SQLite::SQLite3 ${NETTLE_LIBRARY})
+reweave_library(slt FOLDERS slt PUBLIC reweave::harness PRIVATE SQLite3::SQLite3 ${NETTLE_LIBRARY})
 
 reweave_library(machines FOLDERS machines PUBLIC reweave::reference reweave::execution reweave::sim)
 reweave_library(demos FOLDERS demos PUBLIC reweave::harness)

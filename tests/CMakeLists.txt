@@ -17,9 +17,9 @@ reweave_tests(sim FOLDERS sim LINK reweave::sim)
 reweave_tests(data FOLDERS engine/data LINK reweave::data)
 
 find_package(SQLite3 REQUIRED)
-reweave_tests(expr FOLDERS engine/expr LINK reweave::import SQLite::SQLite3)
+reweave_tests(expr FOLDERS engine/expr LINK reweave::import SQLite3::SQLite3)
 
-reweave_tests(storage FOLDERS engine/storage engine/import LINK reweave::import SQLite::SQLite3)
+reweave_tests(storage FOLDERS engine/storage engine/import LINK reweave::import SQLite3::SQLite3)
 
 reweave_tests(operators FOLDERS engine/operators LINK reweave::operators)
 

@@ -3,9 +3,9 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build ccache mold libboost-context-dev libcli11-dev libfmt-dev libgmock-dev libgtest-dev
-  libpugixml-dev librapidcheck-dev libsqlite3-dev libtcmalloc-minimal4 libxxhash-dev nettle-dev nlohmann-json3-dev relacy-dev)
-clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
+build_packages=(ninja-build ccache mold libboost-context-dev libcli11-dev libgmock-dev libgtest-dev libpugixml-dev
+  librapidcheck-dev libsqlite3-dev libtcmalloc-minimal4 libxxhash-dev nettle-dev nlohmann-json3-dev relacy-dev)
+clang_packages=(clang-22 libclang-rt-22-dev llvm-22)
 
 # Spares compilers most of their page faults, which are dear in a virtual machine.
 huge_pages=glibc.malloc.hugetlb=1
@@ -31,9 +31,18 @@ need() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
-# Installs Node.js if there is none, and the packages in tests/browser/package-lock.json if they are stale.
+# need_version NAME LEAST PROGRAM: stops unless the program is that version or later. Debian 12 has none so new to install.
+need_version() {
+  local found
+  found=$("$3" --version 2>/dev/null | sed -nE '1s/.*[ v]([0-9]+(\.[0-9]+)+).*/\1/p') || true
+  printf '%s\n' "$2" "$found" | sort --check=quiet --version-sort && return
+  echo "dev: reweave needs $1 $2 or later, and the $3 on PATH is ${found:-missing}. docs/building.md says where to get it." >&2
+  exit 2
+}
+
+# Installs the packages in tests/browser/package-lock.json if they are stale.
 need_npm_packages() {
-  command -v npm >/dev/null || need nodejs npm
+  need_version Node.js 26 node
   local folder=$root/tests/browser
   if [[ ! $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]]; then
     npm ci --prefix "$folder" --ignore-scripts --no-audit --no-fund >&2 </dev/null
@@ -58,12 +67,15 @@ conda_program() {
   echo "$prefix/bin/$3"
 }
 
-# configure PRESET
+# configure PRESET. Warnings are errors if REWEAVE_WERROR is 1.
 configure() {
+  local folder=$root/build/$1 werror=${REWEAVE_WERROR:-0}
+  need_version GCC 16 g++
+  need_version CMake 4.4 cmake
   need "${build_packages[@]}"
   [[ $1 == fast ]] || need "${clang_packages[@]}"
-  if [[ ! $root/build/$1/build.ninja -nt $root/CMakePresets.json ]]; then
-    cmake -S "$root" --preset "$1" --log-level=WARNING >/dev/null
+  if [[ ! $folder/build.ninja -nt $root/CMakePresets.json ]] || ! grep -qx "REWEAVE_WERROR:BOOL=$werror" "$folder/CMakeCache.txt"; then
+    cmake -S "$root" --preset "$1" --fresh -DREWEAVE_WERROR="$werror" --log-level=WARNING >/dev/null
   fi
 }
 

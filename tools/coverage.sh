@@ -18,9 +18,9 @@ for target in plans graphs sql; do
   REWEAVE_FUZZ_JOB=$PWD LLVM_PROFILE_FILE=$target.profraw "$program-$target" -runs=0 "$corpus/$target" 2>"$target.log" ||
     { tail "$target.log" >&2 && exit 1; }
 done
-llvm-profdata-19 merge ./*.profraw -o all.profdata
-llvm-cov-19 show "$program-plans" -instr-profile=all.profdata -format=html -output-dir=html
-llvm-cov-19 export "$program-plans" -instr-profile=all.profdata -summary-only | jq --raw-output '
+llvm-profdata-22 merge ./*.profraw -o all.profdata
+llvm-cov-22 show "$program-plans" -instr-profile=all.profdata -format=html -output-dir=html
+llvm-cov-22 export "$program-plans" -instr-profile=all.profdata -summary-only | jq --raw-output '
   .data[0].files as $files | ("engine/parallel", "engine/operators", "engine/planner") as $folder
   | [$files[] | select(.filename | contains("/\($folder)/")).summary.lines]
   | (map(.covered) | add) as $reached | (map(.count) | add) as $all

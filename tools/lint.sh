@@ -12,7 +12,7 @@ fingerprint() {
   command=$(jq -r --arg file "$1" 'first(.[] | select(.file == $file)).command' "$database")
   mapfile -t files < <(eval "${command% -o *} -MM $(printf %q "$1")" | xargs -n 1 | grep -F "$root/")
   {
-    clang-tidy-19 --version | grep version
+    clang-tidy-22 --version | grep version
     echo "$command"
     cat .clang-tidy "${files[@]}"
   } | sed "s|$root||g" | sha256sum | cut -d ' ' -f 1
@@ -23,7 +23,7 @@ tidy() {
   mark=$passed/$(fingerprint "$1")
   [[ ! -e $mark ]] || return 0
   echo "clang-tidy $(basename "$1")" >&2
-  if ! report=$(clang-tidy-19 --quiet --config-file=.clang-tidy -p build/asan "$1" 2>&1); then
+  if ! report=$(clang-tidy-22 --quiet --config-file=.clang-tidy -p build/asan "$1" 2>&1); then
     echo "$report"
     return 1
   fi
@@ -52,9 +52,9 @@ check_python() {
   mypy --strict --no-error-summary --cache-dir=build/mypy bench/engine
 }
 
-need clang-format-19 clang-tidy-19 jq shellcheck
+need clang-format-22 clang-tidy-22 jq shellcheck
 cd "$root"
-cpp_sources "$@" | xargs -0 clang-format-19 --dry-run --Werror
+cpp_sources "$@" | xargs -0 clang-format-22 --dry-run --Werror
 (($# > 0)) || shellcheck --source-path=tools --external-sources dev .ci/run tools/*.sh bench/*.sh
 (($# > 0)) || check_scripts --diagnostic-level=warn
 build asan props/known_probes.cpp # The one source that the build writes.

@@ -1,10 +1,10 @@
 // Measures the harness: `harness_bench [schedules|cases|recording]`, by default all. Times are CPU time.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <ctime>
+#include <format>
 #include <functional>
+#include <print>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -55,7 +55,7 @@ constexpr const char* three_branches = R"({"version": 1, "root":
 Case small_join(int rows_at_once) {
   std::vector<std::string> sizes;
   for (const char* name : {"page_rows", "batch_rows", "packet_rows"})
-    sizes.push_back(fmt::format("{}={}", name, rows_at_once));
+    sizes.push_back(std::format("{}={}", name, rows_at_once));
   return join_case(64, join_sql, sizes);
 }
 
@@ -74,8 +74,8 @@ double checked_schedules_a_second(Subject& subject, unsigned threads_percent, st
 }
 
 void measure_schedules() {
-  fmt::print("Checked schedules a CPU-second: three branches, DOP 4, 64 rows; medians of 5\n");
-  fmt::print("  rows in a page, batch and packet  simulated  OS threads  ratio\n");
+  std::println("Checked schedules a CPU-second: three branches, DOP 4, 64 rows; medians of 5");
+  std::println("  rows in a page, batch and packet  simulated  OS threads  ratio");
   for (const int rows_at_once : {1, 4, 16}) {
     Subject subject(small_join(rows_at_once));
     std::vector<double> simulated;
@@ -84,8 +84,8 @@ void measure_schedules() {
       simulated.push_back(checked_schedules_a_second(subject, 0, 2000));
       on_threads.push_back(checked_schedules_a_second(subject, 100, 400));
     }
-    fmt::print("  {:32}  {:9.0f}  {:10.0f}  {:4.1f}x\n", rows_at_once, median_of(simulated), median_of(on_threads),
-               median_of(simulated) / median_of(on_threads));
+    std::println("  {:32}  {:9.0f}  {:10.0f}  {:4.1f}x", rows_at_once, median_of(simulated), median_of(on_threads),
+                 median_of(simulated) / median_of(on_threads));
   }
 }
 
@@ -99,8 +99,8 @@ void measure_cases() {
       tally += harness.check_generated(choices, seed).tally;
     }
   });
-  fmt::print("Generated cases, 3 plans of 20 schedules: {:.0f} cases and {:.0f} schedules a CPU-second\n",
-             cases / seconds, static_cast<double>(tally.schedules) / seconds);
+  std::println("Generated cases, 3 plans of 20 schedules: {:.0f} cases and {:.0f} schedules a CPU-second",
+               cases / seconds, static_cast<double>(tally.schedules) / seconds);
 }
 
 void measure_replays() {
@@ -121,8 +121,8 @@ void measure_replays() {
     orders.push_back(trace.output->hash);
   }
   std::ranges::sort(orders);
-  fmt::print(
-      "Recorded on OS threads: {} of {} replay strictly, with the same rows per thread and row order ({} distinct)\n",
+  std::println(
+      "Recorded on OS threads: {} of {} replay strictly, with the same rows per thread and row order ({} distinct)",
       faithful, runs, std::unique(orders.begin(), orders.end()) - orders.begin());
 }
 
@@ -143,8 +143,8 @@ void measure_recording_cost() {
     const double recorded = cpu_seconds_of([&] { recording.run(discard); });
     ratios.push_back(2 * recorded / (before + cpu_seconds_of(run_plainly)));
   }
-  fmt::print("Recording a join of {} rows at DOP 4: {:+.1f}% CPU time; median of 41\n", rows,
-             (median_of(ratios) - 1) * 100);
+  std::println("Recording a join of {} rows at DOP 4: {:+.1f}% CPU time; median of 41", rows,
+               (median_of(ratios) - 1) * 100);
 }
 
 }  // namespace

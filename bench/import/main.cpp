@@ -1,7 +1,6 @@
 // Compares importing every column of a database with merely reading it through SQLite's API, in CPU time, and the
 // memory that the tables then take with the size of the file.
 
-#include <fmt/core.h>
 #include <sqlite3.h>
 
 #include <cstdio>
@@ -9,6 +8,7 @@
 #include <exception>
 #include <filesystem>
 #include <numeric>
+#include <print>
 
 #include "engine/import/connection.h"
 #include "engine/import/sqlite_catalog.h"
@@ -47,7 +47,7 @@ std::size_t import_whole(Catalog& catalog, const std::string& name) {
   const auto table = catalog.find_table(name);
   if (!table) return 0;
   std::vector<ColumnIndex> columns(table->schema().columns.size() - (table->schema().columns.back().hidden ? 1 : 0));
-  std::iota(columns.begin(), columns.end(), 0);
+  std::ranges::iota(columns, 0);
   table->prepare({}, columns);
   return table->footprint();
 }
@@ -63,8 +63,9 @@ void measure_import(const std::filesystem::path& path) {
     importing += cpu_seconds([&] { bytes += import_whole(*catalog, name); });
   }
   const auto file_bytes = static_cast<double>(std::filesystem::file_size(path));
-  fmt::print("{}\n  import {:.2f} s, SQLite's API {:.2f} s: {:.2f}x\n  tables {:.0f} MB, file {:.0f} MB: {:.2f}x\n",
-             path.string(), importing, reading, importing / reading, bytes / 1e6, file_bytes / 1e6, bytes / file_bytes);
+  std::println("{}\n  import {:.2f} s, SQLite's API {:.2f} s: {:.2f}x\n  tables {:.0f} MB, file {:.0f} MB: {:.2f}x",
+               path.string(), importing, reading, importing / reading, bytes / 1e6, file_bytes / 1e6,
+               bytes / file_bytes);
   std::fflush(stdout);
 }
 

@@ -1,8 +1,8 @@
 // Prints the CPU time that binding, planning and validating take for a few queries on small tables.
 
-#include <fmt/core.h>
-
 #include <ctime>
+#include <format>
+#include <print>
 #include <random>
 
 #include "engine/plan/validate.h"
@@ -24,7 +24,7 @@ double microseconds_each(Work work) {
 
 std::string chain_of(int tables) {
   std::string sql = "SELECT t0.k, count(*) FROM t t0";
-  for (int i = 1; i < tables; ++i) sql += fmt::format(" JOIN t t{} ON t{}.id = t{}.v", i, i, i - 1);
+  for (int i = 1; i < tables; ++i) sql += std::format(" JOIN t t{} ON t{}.id = t{}.v", i, i, i - 1);
   return sql + " WHERE t0.v > 2 GROUP BY t0.k ORDER BY t0.k";
 }
 
@@ -43,14 +43,14 @@ int main() {
   CostChooser by_cost;
   DrawnChooser at_random([&](std::uint32_t bound) { return static_cast<std::uint32_t>(random() % bound); });
 
-  fmt::print("Microseconds for a filtered, grouped and ordered join at DOP 4\n");
-  fmt::print("{:>6} {:>8} {:>8} {:>8} {:>8} {:>8}\n", "tables", "bind", "serial", "by cost", "random", "validate");
+  std::println("Microseconds for a filtered, grouped and ordered join at DOP 4");
+  std::println("{:>6} {:>8} {:>8} {:>8} {:>8} {:>8}", "tables", "bind", "serial", "by cost", "random", "validate");
   for (const int tables : {1, 3, 8, 64}) {
     const std::string sql = chain_of(tables);
     const logical::Query query = bind_sql(sql, catalog);
     const Plan plan = plan_query(query, settings, by_cost);
-    fmt::print(
-        "{:6} {:8.0f} {:8.0f} {:8.0f} {:8.0f} {:8.0f}\n", tables, microseconds_each([&] { bind_sql(sql, catalog); }),
+    std::println(
+        "{:6} {:8.0f} {:8.0f} {:8.0f} {:8.0f} {:8.0f}", tables, microseconds_each([&] { bind_sql(sql, catalog); }),
         microseconds_each([&] { plan_serial_query(query, settings); }),
         microseconds_each([&] { plan_query(query, settings, by_cost); }),
         microseconds_each([&] { plan_query(query, settings, at_random); }), microseconds_each([&] { validate(plan); }));

@@ -1,12 +1,13 @@
 // Measures the scheduler: `sim_bench [speed|bugs]`, by default both. Times are CPU time, the best of several rounds.
 
-#include <fmt/core.h>
 #include <reweave/sim.h>
 
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <format>
 #include <functional>
+#include <print>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -93,8 +94,8 @@ Speed measure(const char* label, std::string_view strategy, std::uint64_t schedu
       [&] { result = sim::explore({.schedules = schedules, .strategy = std::string(strategy)}, body); });
   if (result.failure) throw std::runtime_error(describe(*result.failure));
   const Speed speed{schedules / seconds, seconds * 1e9 / result.steps};
-  fmt::print("{:<16}{:<12}{:>10.0f} schedules/s {:>7.1f} ns/step {:>8} steps\n", label, strategy,
-             speed.schedules_per_second, speed.nanoseconds_per_step, result.steps / schedules);
+  std::println("{:<16}{:<12}{:>10.0f} schedules/s {:>7.1f} ns/step {:>8} steps", label, strategy,
+               speed.schedules_per_second, speed.nanoseconds_per_step, result.steps / schedules);
   return speed;
 }
 
@@ -105,7 +106,7 @@ std::span<const std::string_view> sampling_strategies() {
 void report_speed() {
   constexpr std::uint64_t schedules = 4'000;
   const double relacy = schedules / best_cpu_seconds([] { run_queue_under_relacy(schedules); });
-  fmt::print("{:<16}{:<12}{:>10.0f} schedules/s\n", "queue, Relacy", "random", relacy);
+  std::println("{:<16}{:<12}{:>10.0f} schedules/s", "queue, Relacy", "random", relacy);
   double ours = 0;
   for (const std::string_view strategy : sampling_strategies()) {
     const Speed speed = measure("queue", strategy, schedules, queue);
@@ -114,7 +115,7 @@ void report_speed() {
   measure("12 short tasks", "random", 20'000, [] { pairs(12, 1); });
   const Speed few = measure("8 tasks", "random", 2'000, [] { pairs(8, 16); });
   const Speed many = measure("1,000 tasks", "random", 16, [] { pairs(1'000, 16); });
-  fmt::print("\nqueue: {:.1f}x Relacy\na step among 1,000 tasks: {:.1f}x one among 8\n\n", ours / relacy,
+  std::print("\nqueue: {:.1f}x Relacy\na step among 1,000 tasks: {:.1f}x one among 8\n\n", ours / relacy,
              many.nanoseconds_per_step / few.nanoseconds_per_step);
 }
 
@@ -129,18 +130,18 @@ std::string schedules_to_find(const sim::test::Bug& bug, std::string_view strate
     if (!result.failure) return "-";
     total += result.schedules;
   }
-  return fmt::format("{:.1f}", static_cast<double>(total) / seeds);
+  return std::format("{:.1f}", static_cast<double>(total) / seeds);
 }
 
 void report_bugs() {
-  fmt::print("Mean schedules to the bug over 20 seeds; - if a seed missed it in 10,000\n{:<26}", "");
-  for (const std::string_view strategy : sampling_strategies()) fmt::print("{:>11}", strategy);
+  std::print("Mean schedules to the bug over 20 seeds; - if a seed missed it in 10,000\n{:<26}", "");
+  for (const std::string_view strategy : sampling_strategies()) std::print("{:>11}", strategy);
   for (const sim::test::Bug& bug : sim::test::bugs()) {
-    fmt::print("\n{:<26}", bug.name);
+    std::print("\n{:<26}", bug.name);
     for (const std::string_view strategy : sampling_strategies())
-      fmt::print("{:>11}", schedules_to_find(bug, strategy));
+      std::print("{:>11}", schedules_to_find(bug, strategy));
   }
-  fmt::print("\n");
+  std::println();
 }
 
 }  // namespace
@@ -154,6 +155,6 @@ int main(int argc, char** argv) try {
   if (part != "speed") reweave::bench::report_bugs();
   return 0;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
+  std::println(stderr, "{}", error.what());
   return 2;
 }

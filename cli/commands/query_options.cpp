@@ -1,8 +1,7 @@
 #include "cli/commands/query_options.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <thread>
 
 #include "engine/api/compile.h"
@@ -67,7 +66,7 @@ void QueryOptions::for_each_query(const std::function<void(const QueryText&)>& a
       if (!error.sql_offset() && statements.size() == 1) throw;
       const std::string located =
           engine::describe_at(script, statement.offset + error.sql_offset().value_or(0), error.what());
-      throw engine::Error(error.kind(), file_ ? fmt::format("{}, {}", *file_, located) : located);
+      throw engine::Error(error.kind(), file_ ? std::format("{}, {}", *file_, located) : located);
     }
   }
 }

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 #include "cli/commands/commands.h"
 #include "cli/commands/query_options.h"
@@ -24,7 +24,7 @@ class SettingsCommand final : public Command {
     for (const auto& [name, meaning] : engine::list_settings()) {
       std::string value;
       for (const std::string& assignment : defaults) {
-        if (assignment.starts_with(fmt::format("{}=", name))) value = assignment.substr(name.size() + 1);
+        if (assignment.starts_with(std::format("{}=", name))) value = assignment.substr(name.size() + 1);
       }
       if (json_) print_json({{"name", name}, {"default", value}, {"meaning", meaning}});
       table.add_row({std::string(name), value, std::string(meaning)});

@@ -1,7 +1,6 @@
 #include "cli/commands/trace_files.h"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <stdexcept>
 
 #include "cli/frame/terminal.h"
@@ -31,7 +30,7 @@ std::vector<std::string> TraceOptions::input_paths(const props::Trace& trace) co
 void save_trace(const std::string& path, const props::Trace& trace, std::span<const std::string> inputs) {
   props::write_trace(path, trace, inputs);
   print_notice(
-      fmt::format("wrote {}{}", path, props::holds_user_rows(trace) ? ", which holds rows from your database" : ""));
+      std::format("wrote {}{}", path, props::holds_user_rows(trace) ? ", which holds rows from your database" : ""));
 }
 
 }  // namespace reweave::cli

@@ -1,13 +1,13 @@
 #include "cli/frame/command.h"
 
-#include <fmt/format.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <charconv>
 #include <csignal>
+#include <format>
 #include <limits>
+#include <ranges>
 
 #include "cli/frame/duration.h"
 #include "cli/frame/terminal.h"
@@ -33,7 +33,7 @@ struct OptionBinder {
       Number number = 0;
       const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
       if (error != std::errc() || end != text.data() + text.size() || number < least) {
-        throw CLI::ValidationError(fmt::format("{} takes a whole number from {}, not '{}'", names, least, text));
+        throw CLI::ValidationError(std::format("{} takes a whole number from {}, not '{}'", names, least, text));
       }
       *target = number;
     });
@@ -59,7 +59,7 @@ struct OptionBinder {
 
   template <typename Number>
   CLI::Option* operator()(Number* target) const {
-    return bind_number<Number>(target)->default_str(fmt::to_string(*target));
+    return bind_number<Number>(target)->default_str(std::to_string(*target));
   }
 
   template <typename Number>
@@ -71,7 +71,7 @@ struct OptionBinder {
 CLI::App* add_command(CLI::App& program, Command& command) {
   const CommandHelp help = command.help();
   CLI::App* app = program.add_subcommand(help.name, help.summary);
-  app->footer(fmt::format("Examples:\n  {}", fmt::join(help.examples, "\n  ")));
+  app->footer(std::format("Examples:\n  {:s}", std::views::join_with(help.examples, std::string_view("\n  "))));
   for (const Option& option : command.options()) {
     CLI::Option* added = std::visit(OptionBinder{*app, option}, option.target);
     added->required(option.required)->type_name(option.value_name);
@@ -86,7 +86,7 @@ void refuse_unknown_command(const std::vector<CLI::App*>& apps, std::string_view
   for (const CLI::App* app : apps) names.emplace_back(app->get_name());
   if (typed.starts_with('-') || std::ranges::count(names, typed) > 0) return;
   throw CLI::ValidationError(
-      fmt::format("there is no command '{}'; the nearest is {}", typed, engine::nearest_name(typed, names)));
+      std::format("there is no command '{}'; the nearest is {}", typed, engine::nearest_name(typed, names)));
 }
 
 ExitStatus parse_and_run(const Commands& commands, int argc, char** argv) {
@@ -109,7 +109,7 @@ ExitStatus parse_and_run(const Commands& commands, int argc, char** argv) {
     program.exit(request);
     return ExitStatus::passed;
   } catch (const CLI::ParseError& error) {
-    throw std::invalid_argument(fmt::format("{}\nRun with --help to see the options.", error.what()));
+    throw std::invalid_argument(std::format("{}\nRun with --help to see the options.", error.what()));
   }
   for (std::size_t i = 0; i < apps.size(); ++i) {
     if (apps[i]->parsed()) return commands[i]->run();
@@ -134,7 +134,7 @@ int run_command_line(const Commands& commands, int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     print_notice("reweave: out of memory");
   } catch (const std::exception& error) {
-    print_notice(fmt::format("reweave: {}", error.what()));
+    print_notice(std::format("reweave: {}", error.what()));
   }
   return static_cast<int>(ExitStatus::bad_input);
 }

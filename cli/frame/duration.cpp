@@ -1,11 +1,10 @@
 #include "cli/frame/duration.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <format>
 
 namespace reweave::cli {
 
@@ -30,14 +29,14 @@ Duration parse_duration(std::string_view text) {
     rest = after.substr(unit->name.size());
   }
   if (rest.empty() && total >= 1 && total <= ten_years) return Duration(std::llround(total));
-  throw std::invalid_argument(fmt::format("'{}' is not a length of time, such as 90s, 10m or 8h", text));
+  throw std::invalid_argument(std::format("'{}' is not a length of time, such as 90s, 10m or 8h", text));
 }
 
 std::string format_duration(Duration duration) {
   const auto seconds = duration.count() / 1000;
-  if (seconds < 60) return fmt::format("{}.{}s", seconds, duration.count() % 1000 / 100);
-  if (seconds < 3600) return fmt::format("{}m{:02}s", seconds / 60, seconds % 60);
-  return fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
+  if (seconds < 60) return std::format("{}.{}s", seconds, duration.count() % 1000 / 100);
+  if (seconds < 3600) return std::format("{}m{:02}s", seconds / 60, seconds % 60);
+  return std::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
 }
 
 }  // namespace reweave::cli

@@ -1,8 +1,9 @@
 #include "cli/frame/reference.h"
 
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/replace.hpp>
+
+#include <format>
+#include <ranges>
 
 namespace reweave::cli {
 namespace {
@@ -15,8 +16,8 @@ std::string usage_of(const Option& option) {
 }
 
 std::string meaning_of(const Option& option) {
-  return fmt::format("{}.{}{}", option.help,
-                     option.choices.empty() ? "" : fmt::format(" One of: {}.", fmt::join(option.choices, ", ")),
+  return std::format("{}.{}{}", option.help,
+                     option.choices.empty() ? "" : std::format(" One of: {:n:}.", option.choices),
                      option.required ? " Required." : "");
 }
 
@@ -31,7 +32,7 @@ std::string roff_line(std::string_view text) {
 }  // namespace
 
 std::string to_man_page(const Commands& commands) {
-  std::string page = fmt::format(
+  std::string page = std::format(
       ".TH REWEAVE 1 \"\" \"reweave {}\"\n.SH NAME\nreweave \\- a parallel SQL engine and its concurrency harness\n"
       ".SH SYNOPSIS\n.B reweave\n.I COMMAND\n.RI [ OPTIONS ]\n.SH DESCRIPTION\n{}.SH COMMANDS\n",
       REWEAVE_VERSION, roff_line(program_summary));
@@ -48,17 +49,17 @@ std::string to_man_page(const Commands& commands) {
 }
 
 std::string to_markdown(const Commands& commands) {
-  std::string page = fmt::format(
+  std::string page = std::format(
       "# Commands\n\n`reweave reference markdown` writes this page. Results go to stdout and progress to stderr; "
       "`--json` gives\n"
       "one object a line, the last with the totals. `--set` takes the [settings](settings.md).\n\nExit status: {}\n",
       exit_status_summary);
   for (const auto& command : commands) {
     const CommandHelp help = command->help();
-    page += fmt::format("\n## {}\n\n{}.\n\n```\n{}\n```\n\n| Option | Meaning |\n|---|---|\n", help.name, help.summary,
-                        fmt::join(help.examples, "\n"));
+    page += std::format("\n## {}\n\n{}.\n\n```\n{:s}\n```\n\n| Option | Meaning |\n|---|---|\n", help.name,
+                        help.summary, std::views::join_with(help.examples, '\n'));
     for (const Option& option : command->options()) {
-      page += fmt::format("| `{}` | {} |\n", usage_of(option), replace_all_copy(meaning_of(option), "|", "\\|"));
+      page += std::format("| `{}` | {} |\n", usage_of(option), replace_all_copy(meaning_of(option), "|", "\\|"));
     }
   }
   return page;
@@ -72,24 +73,24 @@ std::string to_bash_completion(const Commands& commands) {
     std::string flags = "--help";
     std::string operands;
     for (const Option& option : command->options()) {
-      const std::string choices = fmt::to_string(fmt::join(option.choices, " "));
+      const std::string choices = std::ranges::to<std::string>(std::views::join_with(option.choices, ' '));
       if (!option.names.starts_with('-')) {
         operands += choices;
         continue;
       }
       flags += " " + replace_all_copy(option.names, ",", " ");
       if (option.value_name.empty()) continue;
-      cases += fmt::format("    {0}:{1}:*) words='{2}' ;;\n", name,
+      cases += std::format("    {0}:{1}:*) words='{2}' ;;\n", name,
                            replace_all_copy(option.names, ",", ":* | " + name + ":"), choices);
     }
-    cases += fmt::format("    {0}:*:-*) words='{1}' ;;\n    {0}:*) words='{2}' ;;\n", name, flags, operands);
+    cases += std::format("    {0}:*:-*) words='{1}' ;;\n    {0}:*) words='{2}' ;;\n", name, flags, operands);
   }
-  return fmt::format(
+  return std::format(
       "_reweave() {{\n  local words=''\n  case ${{COMP_WORDS[1]}}:$3:$2 in\n{}  esac\n"
-      "  ((COMP_CWORD > 1)) || words='{} --help --version'\n  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- "
+      "  ((COMP_CWORD > 1)) || words='{:s} --help --version'\n  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- "
       "\"$2\")\n}}\n"
       "complete -o default -F _reweave reweave\n",
-      cases, fmt::join(names, " "));
+      cases, std::views::join_with(names, ' '));
 }
 
 }  // namespace reweave::cli

@@ -1,7 +1,5 @@
 #include "cli/frame/terminal.h"
 
-#include <fmt/color.h>
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -9,8 +7,10 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <system_error>
+#include <utility>
 
 namespace reweave::cli {
 namespace {
@@ -52,7 +52,7 @@ void flush_output() {
 
 void print_notice(std::string_view text) {
   std::fflush(stdout);
-  write_to_stderr(fmt::format("{}\n", text));
+  write_to_stderr(std::format("{}\n", text));
 }
 
 std::string printable(std::string_view text) {
@@ -61,7 +61,7 @@ std::string printable(std::string_view text) {
     if (byte == '\n') {
       shown += "\\n";
     } else if (static_cast<unsigned char>(byte) < ' ' || byte == '\x7f') {
-      shown += fmt::format("\\x{:02x}", static_cast<int>(byte));
+      shown += std::format("\\x{:02x}", static_cast<int>(byte));
     } else {
       shown += byte;
     }
@@ -69,22 +69,19 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string with_commas(std::uint64_t number) { return fmt::to_string(fmt::group_digits(number)); }
-
 std::string format_bytes(std::uint64_t bytes) {
-  if (bytes < 1024) return fmt::format("{} B", bytes);
+  if (bytes < 1024) return std::format("{} B", bytes);
   auto size = static_cast<double>(bytes) / 1024;
   std::string_view prefixes = "KMGTPE";
   for (; size >= 1024; size /= 1024) prefixes.remove_prefix(1);
-  return fmt::format("{:.1f} {}B", size, prefixes.front());
+  return std::format("{:.1f} {}B", size, prefixes.front());
 }
 
 std::string styled(std::string_view text, Style style) {
   static const bool in_colour = is_terminal(STDOUT_FILENO) && environment_value("NO_COLOR").empty();
-  static const std::array styles{fg(fmt::terminal_color::green), fg(fmt::terminal_color::red) | fmt::emphasis::bold,
-                                 fg(fmt::terminal_color::yellow), fmt::text_style(fmt::emphasis::faint),
-                                 fmt::text_style(fmt::emphasis::bold)};
-  return in_colour ? fmt::format(styles.at(static_cast<std::size_t>(style)), "{}", text) : std::string(text);
+  // Green, bold red, yellow, faint and bold.
+  constexpr std::array codes{"32", "1;31", "33", "2", "1"};
+  return in_colour ? std::format("\x1b[{}m{}\x1b[0m", codes.at(std::to_underlying(style)), text) : std::string(text);
 }
 
 ProgressLine::ProgressLine() : on_terminal_(is_terminal(STDERR_FILENO)) {}
@@ -96,7 +93,7 @@ void ProgressLine::show(std::string_view text) {
   // A line that wraps could not be redrawn.
   winsize window{};
   if (::ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0) text = text.substr(0, window.ws_col - 1U);
-  write_to_stderr(fmt::format("\r{}\x1b[K", text));
+  write_to_stderr(std::format("\r{}\x1b[K", text));
   showing_ = true;
   next_due_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
 }

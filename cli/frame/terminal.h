@@ -7,7 +7,11 @@
 #include <string>
 #include <string_view>
 
+#include "props/io/wording.h"
+
 namespace reweave::cli {
+
+using props::with_commas;
 
 /// Whoever was reading stdout has gone.
 class OutputClosed : public std::exception {};
@@ -24,9 +28,6 @@ void print_notice(std::string_view text);
 /// Users' text for a terminal: control characters are spelled out, so that they can neither break a line nor give
 /// commands.
 std::string printable(std::string_view text);
-
-/// Such as 1,234,567.
-std::string with_commas(std::uint64_t number);
 
 /// Such as 512 B or 3.4 MB.
 std::string format_bytes(std::uint64_t bytes);

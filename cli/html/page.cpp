@@ -1,8 +1,8 @@
 #include "cli/html/page.h"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 #include "engine/showplan/labels.h"
 
@@ -13,13 +13,13 @@ std::span<const Asset> shared_assets();
 namespace {
 
 /// `text`, with each of the `special` characters written as `pattern` formats its code.
-std::string escape(std::string_view text, std::string_view special, fmt::format_string<int> pattern) {
+std::string escape(std::string_view text, std::string_view special, std::format_string<int> pattern) {
   std::string result;
   for (const char character : text) {
-    if (special.find(character) == std::string_view::npos) {
-      result += character;
+    if (special.contains(character)) {
+      result += std::format(pattern, int{character});
     } else {
-      result += fmt::format(pattern, int{character});
+      result += character;
     }
   }
   return result;
@@ -44,7 +44,7 @@ std::string to_html(std::string_view title, std::span<const Asset> assets, const
       }
     }
   }
-  return fmt::format(R"(<!doctype html>
+  return std::format(R"(<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">

@@ -1,8 +1,8 @@
 #include "cli/report_page/report_page.h"
 
-#include <fmt/core.h>
-
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 #include "cli/html/page.h"
 #include "cli/view/view.h"
@@ -52,7 +52,7 @@ std::filesystem::path write_report_pages(const fuzz::Report& report, const std::
   for (const fuzz::CampaignHistory& campaign : report.campaigns) campaigns.push_back(campaign_data(campaign));
   Json findings = Json::array();
   for (const fuzz::Finding& finding : report.findings) {
-    findings.push_back(write_finding(report, finding, folder / fmt::format("finding-{}.html", findings.size() + 1)));
+    findings.push_back(write_finding(report, finding, folder / std::format("finding-{}.html", findings.size() + 1)));
   }
   const Json data{{"cases", totals.cases},
                   {"schedules", totals.schedules},

@@ -1,8 +1,8 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "cli/frame/terminal.h"
 #include "cli/view/page_data.h"
@@ -25,18 +25,19 @@ std::string mismatch_sentence(const props::Mismatch& mismatch) {
   std::vector<std::string> parts;
   const auto note = [&](std::size_t count, std::string_view what) {
     if (count > 0)
-      parts.push_back(fmt::format("{} {} {}", props::counted(count, "row"), count == 1 ? "is" : "are", what));
+      parts.push_back(std::format("{} {} {}", props::counted(count, "row"), count == 1 ? "is" : "are", what));
   };
   note(mismatch.missing.size(), "missing");
   note(mismatch.unexpected.size(), "unexpected");
   note(mismatch.misordered.size(), "out of order");
-  return fmt::format("The result differs from SQLite's: {}.", fmt::join(parts, " and "));
+  return std::format("The result differs from SQLite's: {:s}.",
+                     std::views::join_with(parts, std::string_view(" and ")));
 }
 
 std::string failure_sentence(const props::Failure& failure) {
   if (failure.rows) return mismatch_sentence(*failure.rows);
   std::string sentence = first_line_of(failure.message);
-  if (const std::string prefix = fmt::format("{}: ", name_of(failure.kind)); sentence.starts_with(prefix)) {
+  if (const std::string prefix = std::format("{}: ", name_of(failure.kind)); sentence.starts_with(prefix)) {
     sentence.erase(0, prefix.size());
   }
   if (sentence.empty()) return "The run failed.";
@@ -48,10 +49,10 @@ std::string verdict_sentence(const props::Trace& trace) {
   if (trace.failure) return failure_sentence(*trace.failure);
   if (!trace.output) return "The run had not ended when this trace was written.";
   const std::string rows = props::counted(trace.output->rows, "row");
-  if (!trace.verdict) return fmt::format("The query returned {}, in a run that has not been checked.", rows);
+  if (!trace.verdict) return std::format("The query returned {}, in a run that has not been checked.", rows);
   if (*trace.verdict != props::Verdict::pass)
-    return fmt::format("The query returned {}, but the check could not decide.", rows);
-  return fmt::format("The query returned {} and passed every check.", rows);
+    return std::format("The query returned {}, but the check could not decide.", rows);
+  return std::format("The query returned {} and passed every check.", rows);
 }
 
 std::string verdict_label(const props::Trace& trace) {

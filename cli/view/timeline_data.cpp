@@ -1,6 +1,7 @@
 #include <array>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <set>
 
 #include "cli/view/page_data.h"
@@ -24,7 +25,7 @@ class ColumnTable {
 
   Json to_json() const {
     Json table;
-    for (std::size_t field = 0; field < fields_.size(); ++field) table[fields_[field]] = columns_[field];
+    for (const auto& [field, column] : std::views::zip(fields_, columns_)) table[field] = column;
     return table;
   }
 

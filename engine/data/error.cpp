@@ -1,13 +1,14 @@
 #include "engine/data/error.h"
 
 #include <array>
+#include <utility>
 
 namespace reweave::engine {
 
 std::string_view name_of(ErrorKind kind) {
   static constexpr std::array names{"bad_input", "bad_sql", "unsupported",   "overflow", "query",
                                     "cancelled", "io",      "out_of_memory", "deadlock", "internal"};
-  return names.at(static_cast<std::size_t>(kind));
+  return names.at(std::to_underlying(kind));
 }
 
 void throw_internal_error(std::string_view broken_invariant) {

@@ -69,11 +69,11 @@ class alignas(8) Text {
     return word;
   }
 
-  std::uint32_t prefix() const { return __builtin_bswap32(load<std::uint32_t>(bytes_)); }
+  std::uint32_t prefix() const { return std::byteswap(load<std::uint32_t>(bytes_)); }
 
   /// Twelve bytes padded with zeros, and then the size, order two short strings as one number.
   __uint128_t as_number() const {
-    const std::uint64_t rest = __builtin_bswap64(tail());
+    const std::uint64_t rest = std::byteswap(tail());
     return static_cast<__uint128_t>(std::uint64_t{prefix()} << 32 | rest >> 32) << 64 | rest << 32 | size_;
   }
 

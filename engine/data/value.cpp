@@ -1,27 +1,29 @@
 #include "engine/data/value.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 namespace reweave::engine {
 namespace {
 
 std::string real_literal(double value) {
   if (std::isinf(value)) return value > 0 ? "9e999" : "-9e999";
-  std::string digits = fmt::to_string(value);
+  // The shortest form alone would write 100000.0 as 1e+05.
+  const bool is_whole = std::abs(value) < 1e16 && value == std::trunc(value);
+  if (is_whole) return std::format("{:.1f}", value);
+  const std::string digits = std::format("{}", value);
   return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
 }
 
 std::string blob_literal(std::string_view bytes) {
   std::string literal = "x'";
-  for (const char byte : bytes) literal += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  for (const char byte : bytes) literal += std::format("{:02x}", static_cast<unsigned char>(byte));
   return literal + "'";
 }
 
 std::string text_literal(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) return "CAST(" + blob_literal(text) + " AS TEXT)";
+  if (text.contains('\0')) return "CAST(" + blob_literal(text) + " AS TEXT)";
   std::string literal = "'";
   for (const char byte : text) literal.append(byte == '\'' ? 2 : 1, byte);
   return literal + "'";
@@ -48,7 +50,7 @@ bool operator==(const Value& a, const Value& b) {
 std::string to_sql(const Datum& datum) {
   switch (datum.kind()) {
     case Datum::Kind::integer:
-      return fmt::to_string(datum.integer());
+      return std::to_string(datum.integer());
     case Datum::Kind::real:
       return real_literal(datum.real());
     case Datum::Kind::text:

@@ -1,9 +1,8 @@
 // How `Expr::call` types, simplifies and folds a call.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 
 #include <utility>
 #include "engine/data/error.h"
@@ -113,7 +112,7 @@ Expr make_connective(Function function, const Arguments& arguments) {
   for (const Expr& argument : arguments) {
     const Expr term = as_condition(argument);
     if (term.is_call(function)) {
-      terms.insert(terms.end(), term.arguments().begin(), term.arguments().end());
+      terms.append_range(term.arguments());
     } else if (!term.is_literal() || term.is_null()) {
       terms.push_back(term);
     } else if (is_true(term.value().datum()) == decisive) {
@@ -228,7 +227,7 @@ bool changes_nothing(Function function, const Expr& argument) {
 Expr Expr::call(Function function, std::vector<Expr> arguments, Collation collation) {
   using enum Function;
   if (!accepts(function, arguments.size())) {
-    throw Error(ErrorKind::bad_sql, fmt::format("wrong number of arguments to function {}()", name_of(function)));
+    throw Error(ErrorKind::bad_sql, std::format("wrong number of arguments to function {}()", name_of(function)));
   }
   if (function == to_mixed) return convert(arguments[0], Type::mixed);
   if (!uses_collation(function)) collation = Collation::binary;

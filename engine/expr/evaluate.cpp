@@ -96,7 +96,7 @@ class Evaluator {
   RowList row_list() const {
     if (rows_ != nullptr) return *rows_;
     RowList all(count_);
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     return all;
   }
 

@@ -1,8 +1,7 @@
 #include "engine/expr/expr.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "engine/data/error.h"
 #include "engine/data/hash.h"
@@ -54,7 +53,7 @@ void summarise(ExprNode& node) {
   }
   if (node.depth > deepest_tree || node.size > largest_tree) {
     throw Error(ErrorKind::unsupported,
-                fmt::format("an expression expands to more than {} levels or {} terms", deepest_tree, largest_tree));
+                std::format("an expression expands to more than {} levels or {} terms", deepest_tree, largest_tree));
   }
 }
 

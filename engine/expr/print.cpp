@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/expr/expr.h"
 #include "engine/expr/traits.h"
@@ -12,12 +12,12 @@ class ExprPrinter {
 
   std::string print(const Expr& expr) const {
     if (expr.is_literal()) return to_sql(expr.value().datum());
-    if (expr.is_parameter()) return fmt::format("@{}", expr.slot());
+    if (expr.is_parameter()) return std::format("@{}", expr.slot());
     if (expr.is_column()) {
-      return column_name_ ? column_name_(expr.column_index()) : fmt::format("#{}", expr.column_index());
+      return column_name_ ? column_name_(expr.column_index()) : std::format("#{}", expr.column_index());
     }
     if (expr.collation() == Collation::binary) return call(expr);
-    return fmt::format("{} COLLATE {}", call(expr), name_of(expr.collation()));
+    return std::format("{} COLLATE {}", call(expr), name_of(expr.collation()));
   }
 
  private:
@@ -46,7 +46,7 @@ class ExprPrinter {
   std::string case_expression(std::span<const Expr> branches) const {
     std::string text = "CASE";
     for (; branches.size() > 1; branches = branches.subspan(2)) {
-      text += fmt::format(" WHEN {} THEN {}", print(branches[0]), print(branches[1]));
+      text += std::format(" WHEN {} THEN {}", print(branches[0]), print(branches[1]));
     }
     return text + (branches[0].is_null() ? "" : " ELSE " + print(branches[0])) + " END";
   }
@@ -58,16 +58,16 @@ class ExprPrinter {
     const auto at = [&](std::size_t i) { return operand(arguments[i], function); };
     if (function == Function::to_mixed) return print(arguments[0]);
     if (function == Function::case_when) return case_expression(arguments);
-    if (function == Function::in_list) return fmt::format("{} IN ({})", at(0), list(arguments.subspan(1)));
+    if (function == Function::in_list) return std::format("{} IN ({})", at(0), list(arguments.subspan(1)));
     if (is_pattern_match(expr)) {
-      return fmt::format("{} {} {}{}", at(1), traits.symbol, at(0), arguments.size() == 3 ? " ESCAPE " + at(2) : "");
+      return std::format("{} {} {}{}", at(1), traits.symbol, at(0), arguments.size() == 3 ? " ESCAPE " + at(2) : "");
     }
-    if (traits.notation == Notation::prefix) return fmt::format("{}{}", traits.symbol, at(0));
-    if (traits.notation == Notation::postfix) return fmt::format("{} {}", at(0), traits.symbol);
-    if (traits.notation == Notation::cast) return fmt::format("CAST({} AS {})", print(arguments[0]), traits.symbol);
-    if (traits.notation != Notation::infix) return fmt::format("{}({})", traits.name, list(arguments));
+    if (traits.notation == Notation::prefix) return std::format("{}{}", traits.symbol, at(0));
+    if (traits.notation == Notation::postfix) return std::format("{} {}", at(0), traits.symbol);
+    if (traits.notation == Notation::cast) return std::format("CAST({} AS {})", print(arguments[0]), traits.symbol);
+    if (traits.notation != Notation::infix) return std::format("{}({})", traits.name, list(arguments));
     std::string text = at(0);
-    for (std::size_t i = 1; i < arguments.size(); ++i) text += fmt::format(" {} {}", traits.symbol, at(i));
+    for (std::size_t i = 1; i < arguments.size(); ++i) text += std::format(" {} {}", traits.symbol, at(i));
     return text;
   }
 

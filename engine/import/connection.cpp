@@ -1,8 +1,7 @@
 #include "engine/import/connection.h"
 
-#include <fmt/core.h>
-
 #include <cctype>
+#include <format>
 
 #include "engine/data/error.h"
 
@@ -15,7 +14,7 @@ std::string file_uri(const std::filesystem::path& path) {
   std::string uri = "file://";
   for (const unsigned char byte : std::filesystem::absolute(path).string()) {
     uri +=
-        std::isalnum(byte) != 0 || byte == '/' ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+        std::isalnum(byte) != 0 || byte == '/' ? std::string(1, static_cast<char>(byte)) : std::format("%{:02X}", byte);
   }
   return uri;
 }
@@ -73,7 +72,7 @@ int SqliteConnection::begin_snapshot() const {
 void SqliteConnection::fail(std::string_view place) const {
   const bool was_interrupted = sqlite3_extended_errcode(handle()) == SQLITE_READONLY_ROLLBACK;
   throw Error(kind_of_code(sqlite3_errcode(handle())),
-              fmt::format("{}: {}", place,
+              std::format("{}: {}", place,
                           was_interrupted ? "a write to it was interrupted; open it once with sqlite3 to roll that back"
                                           : sqlite3_errmsg(handle())));
 }

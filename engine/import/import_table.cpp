@@ -1,8 +1,7 @@
 #include "engine/import/import_table.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "engine/data/collation.h"
@@ -33,9 +32,9 @@ class TableImporter {
 
   std::uint32_t count_rows() const {
     constexpr std::int64_t most_rows = INT32_MAX;
-    SqliteRows count(*connection_, fmt::format("SELECT count(*) FROM {} NOT INDEXED", quote_name(schema_.name)));
+    SqliteRows count(*connection_, std::format("SELECT count(*) FROM {} NOT INDEXED", quote_name(schema_.name)));
     count.next();
-    if (count.integer(0) > most_rows) refuse(fmt::format("it has more than {} rows", most_rows));
+    if (count.integer(0) > most_rows) refuse(std::format("it has more than {} rows", most_rows));
     return static_cast<std::uint32_t>(count.integer(0));
   }
 
@@ -43,12 +42,12 @@ class TableImporter {
     std::string list;
     for (const ColumnIndex column : columns) {
       if (const auto custom = custom_collations_.find(column); custom != custom_collations_.end()) {
-        refuse(fmt::format("column {} has the custom collation {}", schema_.columns[column].name, custom->second));
+        refuse(std::format("column {} has the custom collation {}", schema_.columns[column].name, custom->second));
       }
       list += (list.empty() ? "" : ", ") + expression_of(column);
     }
     const std::optional<unsigned char> reordered_from = first_reordered_byte();
-    SqliteRows rows(*connection_, fmt::format("SELECT {} FROM {} {}", list, quote_name(schema_.name), storage_order()));
+    SqliteRows rows(*connection_, std::format("SELECT {} FROM {} {}", list, quote_name(schema_.name), storage_order()));
     while (rows.next()) {
       for (std::size_t i = 0; i < writers.size(); ++i) {
         const Datum value = rows.datum(static_cast<int>(i));
@@ -60,12 +59,12 @@ class TableImporter {
 
  private:
   SqliteRows pragma(std::string_view name, std::string_view argument) const {
-    return {*connection_, fmt::format("PRAGMA {}({})", name, quote_name(argument))};
+    return {*connection_, std::format("PRAGMA {}({})", name, quote_name(argument))};
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
     throw Error(ErrorKind::unsupported,
-                fmt::format("{}: table {} is not supported: {}", connection_->origin(), schema_.name, cause));
+                std::format("{}: table {} is not supported: {}", connection_->origin(), schema_.name, cause));
   }
 
   /// Returns those of the primary key.
@@ -155,7 +154,7 @@ class TableImporter {
     if (schema_.rowid) return clause;
     const char* separator = " ORDER BY";
     for (const SortKey& key : schema_.storage_order) {
-      clause += fmt::format("{} {} COLLATE {} {}", std::exchange(separator, ","), expression_of(key.column),
+      clause += std::format("{} {} COLLATE {} {}", std::exchange(separator, ","), expression_of(key.column),
                             name_of(key.collation), key.descending ? "DESC" : "ASC");
     }
     return clause;
@@ -174,7 +173,7 @@ class TableImporter {
     const auto is_reordered = [=](unsigned char byte) { return byte >= reordered_from; };
     if (value.kind() != Datum::Kind::text || std::ranges::none_of(value.bytes(), is_reordered)) return;
     refuse(
-        fmt::format("the text of column {} sorts differently in UTF-16 and in UTF-8; convert the database with "
+        std::format("the text of column {} sorts differently in UTF-16 and in UTF-8; convert the database with "
                     "`sqlite3 OLD .dump | sqlite3 NEW`",
                     schema_.columns[column].name));
   }

@@ -1,9 +1,8 @@
 #include "engine/import/script.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
@@ -45,7 +44,7 @@ std::string from_utf16(std::string_view marked, const std::string& origin) {
   return {text, static_cast<std::size_t>(sqlite3_column_bytes(prepared, 0))};
 }
 
-bool starts_quoted(std::string_view sql) { return std::string_view("'\"`[").find(sql[0]) != std::string_view::npos; }
+bool starts_quoted(std::string_view sql) { return std::string_view("'\"`[").contains(sql[0]); }
 
 std::string_view after_quoted(std::string_view sql) {
   return after_next(sql, sql[0] == '[' ? "]" : sql.substr(0, 1), 1);
@@ -105,7 +104,7 @@ class ScriptRunner {
     constexpr std::size_t longest_vacuum = 256;
     const bool is_query = sqlite3_stmt_readonly(statement) != 0 && sqlite3_column_count(statement) > 0;
     const std::string lower = collation_key(sql.substr(0, longest_vacuum), Collation::nocase);
-    return !is_query && !(lower.starts_with("vacuum") && lower.find("into") == std::string::npos);
+    return !is_query && !(lower.starts_with("vacuum") && !lower.contains("into"));
   }
 
   void step_to_end(sqlite3_stmt* statement, std::string_view sql) const {
@@ -115,11 +114,11 @@ class ScriptRunner {
   }
 
   std::string place_of(const char* position) const {
-    return fmt::format("{}: line {}", connection_.origin(), std::count(text_.data(), position, '\n') + 1);
+    return std::format("{}: line {}", connection_.origin(), std::count(text_.data(), position, '\n') + 1);
   }
 
   [[noreturn]] void refuse(const char* position, std::string_view cause) const {
-    throw Error(ErrorKind::bad_input, fmt::format("{}: {}", place_of(position), cause));
+    throw Error(ErrorKind::bad_input, std::format("{}: {}", place_of(position), cause));
   }
 
   [[noreturn]] void fail(const char* position) const {
@@ -140,13 +139,13 @@ std::string decode_sql(std::string_view bytes, const std::string& origin) {
   if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
   const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
   std::string text = is_utf16 ? from_utf16(bytes, origin) : std::string(bytes);
-  if (text.find('\r') != std::string::npos) mend_line_ends(text);
+  if (text.contains('\r')) mend_line_ends(text);
   return text;
 }
 
 SqliteConnection run_script(std::string_view script, std::string origin) {
   std::string text = decode_sql(script, origin);
-  if (text.find('\0') != std::string::npos) {
+  if (text.contains('\0')) {
     throw Error(ErrorKind::bad_input, origin +
                                           ": neither a SQLite database nor a SQL script: it holds a NUL byte, so it "
                                           "may be compressed, encrypted or damaged");

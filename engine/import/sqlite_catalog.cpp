@@ -1,9 +1,9 @@
 #include "engine/import/sqlite_catalog.h"
 
-#include <fmt/core.h>
-
 #include <cerrno>
+#include <format>
 #include <fstream>
+#include <ranges>
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
@@ -14,7 +14,7 @@ namespace reweave::engine {
 namespace {
 
 [[noreturn]] void refuse_path(const std::filesystem::path& path, std::error_code cause) {
-  throw Error(ErrorKind::bad_input, fmt::format("{}: {}", path.string(), cause.message()));
+  throw Error(ErrorKind::bad_input, std::format("{}: {}", path.string(), cause.message()));
 }
 
 /// Stops early at bytes that no script holds, since the file may be huge or endless.
@@ -26,7 +26,7 @@ std::string read_script(const std::filesystem::path& path) {
     file.read(block.data(), block_size);
     const std::string_view bytes(block.data(), static_cast<std::size_t>(file.gcount()));
     text += bytes;
-    if (bytes.find(std::string(4, '\0')) != std::string_view::npos) return text;
+    if (bytes.contains(std::string(4, '\0'))) return text;
   }
   if (!file.eof()) refuse_path(path, {errno, std::generic_category()});
   return text;
@@ -72,7 +72,7 @@ const std::vector<SqliteCatalog::Object>& SqliteCatalog::objects() {
   // A temporary object hides another of its name. Naming the temporary schema would create it.
   for (const std::string_view schema : {"temp", "main"}) {
     if (sqlite3_db_filename(connection(), schema.data()) == nullptr) continue;
-    SqliteRows row(*connection_, fmt::format("SELECT type, name, sql, rootpage FROM {}.sqlite_master", schema));
+    SqliteRows row(*connection_, std::format("SELECT type, name, sql, rootpage FROM {}.sqlite_master", schema));
     while (row.next()) {
       if (row.text(0) == "view") {
         found.push_back({Object::Kind::view, std::string(row.text(1)), std::string(select_of_view(row.text(2)))});
@@ -93,9 +93,7 @@ const SqliteCatalog::Object* SqliteCatalog::find_object(std::string_view name) {
 }
 
 std::vector<std::string> SqliteCatalog::names() {
-  std::vector<std::string> all;
-  for (const Object& object : objects()) all.push_back(object.name);
-  return all;
+  return {std::from_range, objects() | std::views::transform(&Object::name)};
 }
 
 std::shared_ptr<TableStore> SqliteCatalog::open_table(std::string_view name) {
@@ -105,7 +103,7 @@ std::shared_ptr<TableStore> SqliteCatalog::open_table(std::string_view name) {
   const Object* object = find_object(name);
   if (object == nullptr || object->kind == Object::Kind::view) return nullptr;
   if (object->kind == Object::Kind::virtual_table) {
-    throw Error(ErrorKind::unsupported, fmt::format("{} is a virtual table, which is not supported", object->name));
+    throw Error(ErrorKind::unsupported, std::format("{} is a virtual table, which is not supported", object->name));
   }
   return import_table(connection_, object->name);
 }
@@ -114,7 +112,7 @@ std::optional<ViewSchema> SqliteCatalog::open_view(std::string_view name) {
   const Object* object = find_object(name);
   if (object == nullptr || object->kind != Object::Kind::view) return std::nullopt;
   ViewSchema view{object->name, object->sql};
-  for (SqliteRows row(*connection_, fmt::format("PRAGMA table_info({})", quote_name(name))); row.next();) {
+  for (SqliteRows row(*connection_, std::format("PRAGMA table_info({})", quote_name(name))); row.next();) {
     view.columns.emplace_back(row.text(1));
   }
   return view;

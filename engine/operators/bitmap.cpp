@@ -110,7 +110,7 @@ std::shared_ptr<const Bitmap> Bitmap::unite(std::span<const std::shared_ptr<cons
   for (const auto& part : parts) {
     if (!part || part->passes_nothing()) continue;
     if (part->passes_everything()) return part;
-    keys.insert(keys.end(), part->keys_.begin(), part->keys_.end());
+    keys.append_range(part->keys_);
     spare_bytes += part->spare_bytes_;
     last = part;
   }

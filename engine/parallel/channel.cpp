@@ -1,12 +1,12 @@
 #include "engine/parallel/channel.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/plan/names.h"
 
 namespace reweave::engine {
 
-std::string ExchangeShape::name() const { return fmt::format("{} (node {})", name_of(kind), node); }
+std::string ExchangeShape::name() const { return std::format("{} (node {})", name_of(kind), node); }
 
 Channel::Channel(const ExchangeShape& shape, Monitor& monitor, OverflowStore& overflow)
     : shape_(shape),
@@ -132,7 +132,7 @@ std::vector<TaskId> Channel::blockers(TaskId /*waiter*/, const Wait& wait) const
 std::string Channel::describe(const WaitEdge& edge) const {
   const std::size_t lane = edge.kind == WaitKind::rows ? lane_index(edge.blocker.worker, edge.waiter.worker)
                                                        : lane_index(edge.waiter.worker, edge.blocker.worker);
-  return fmt::format("{}, {}/{} packets", shape_.name(), lanes_[lane].size(), shape_.lane_packets);
+  return std::format("{}, {}/{} packets", shape_.name(), lanes_[lane].size(), shape_.lane_packets);
 }
 
 }  // namespace reweave::engine

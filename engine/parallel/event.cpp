@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace reweave::engine {
 namespace {
@@ -11,7 +12,7 @@ constexpr std::array event_labels{"start",    "exit",  "grant", "send",   "recei
 
 }  // namespace
 
-const char* label_of(EventKind kind) { return event_labels[static_cast<std::size_t>(kind)]; }
+const char* label_of(EventKind kind) { return event_labels[std::to_underlying(kind)]; }
 
 std::optional<EventKind> event_kind_of(std::string_view label) {
   const auto* found = std::find(event_labels.begin(), event_labels.end(), label);

@@ -1,7 +1,6 @@
 #include "engine/parallel/monitor.h"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <new>
 #include <utility>
 
@@ -113,7 +112,7 @@ void Monitor::handle_stall() {
     if (task.state != TaskState::asleep || !task.wait.source->is_over(id_of(task), task.wait)) continue;
     // Waking it now would hide the bug.
     fail_as_deadlocked(
-        fmt::format("{} was not woken when its wait at node {} ended", to_string(id_of(task)), task.wait.exchange),
+        std::format("{} was not woken when its wait at node {} ended", to_string(id_of(task)), task.wait.exchange),
         wait_graph());
     return;
   }
@@ -145,7 +144,7 @@ std::vector<WaitEdge> Monitor::wait_graph() const {
 void Monitor::fail_as_deadlocked(std::string_view cause, std::vector<WaitEdge> waits) {
   for (WaitEdge& edge : waits) edge.detail = at(edge.waiter).wait.source->describe(edge);
   deadlock_ = std::move(waits);
-  fail(Error(ErrorKind::deadlock, fmt::format("deadlock: {}\n{}", cause, format_waits(deadlock_))));
+  fail(Error(ErrorKind::deadlock, std::format("deadlock: {}\n{}", cause, format_waits(deadlock_))));
 }
 
 }  // namespace reweave::engine

@@ -1,10 +1,11 @@
 #include "engine/parallel/wait_graph.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/container/flat_map.hpp>
+#include <format>
+#include <ranges>
+#include <utility>
 
 namespace reweave::engine {
 namespace {
@@ -37,7 +38,7 @@ std::string_view phrase_of(WaitKind kind) {
   static constexpr std::array phrases{"waits for a row from",   "waits for space to",    "waits for a request from",
                                       "waits for the build of", "waits for the open of", "waits for the exit of",
                                       "waits to be started by"};
-  return phrases.at(static_cast<std::size_t>(kind));
+  return phrases.at(std::to_underlying(kind));
 }
 
 std::vector<WaitEdge> shortest_cycle_through(std::span<const WaitEdge> edges, WaitKind kind) {
@@ -62,10 +63,10 @@ std::string format_waits(std::span<const WaitEdge> edges) {
   }
   std::vector<std::string> lines;
   for (const WaitEdge& edge : edges) {
-    lines.push_back(fmt::format("  {:{}}  {:{}}  {:{}}  {}", to_string(edge.waiter), name_width, phrase_of(edge.kind),
+    lines.push_back(std::format("  {:{}}  {:{}}  {:{}}  {}", to_string(edge.waiter), name_width, phrase_of(edge.kind),
                                 phrase_width, to_string(edge.blocker), name_width, edge.detail));
   }
-  return fmt::to_string(fmt::join(lines, "\n"));
+  return std::ranges::to<std::string>(std::views::join_with(lines, '\n'));
 }
 
 }  // namespace reweave::engine

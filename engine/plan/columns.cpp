@@ -69,7 +69,7 @@ const Aggregate* as_aggregate(const PlanNode& node) { return as_base<Aggregate>(
 
 Columns paired_columns(const PlanNode& join) {
   Columns columns = join.inputs[0].columns;
-  columns.insert(columns.end(), join.inputs[1].columns.begin(), join.inputs[1].columns.end());
+  columns.append_range(join.inputs[1].columns);
   return columns;
 }
 

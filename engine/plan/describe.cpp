@@ -1,11 +1,11 @@
 #include "engine/plan/describe.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <functional>
 
 #include <cstdlib>
+#include <ranges>
 #include "engine/plan/columns.h"
 #include "engine/plan/overloaded.h"
 
@@ -29,7 +29,7 @@ std::string clauses(std::initializer_list<std::string> parts) {
 }
 
 std::string headed(std::string_view head, const std::string& text) {
-  return text.empty() ? text : fmt::format("{} {}", head, text);
+  return text.empty() ? text : std::format("{} {}", head, text);
 }
 
 std::string spaced(std::string_view name) {
@@ -47,7 +47,7 @@ std::string describe_condition(std::string_view head, const std::optional<Expr>&
 }
 
 std::string collated(const std::string& text, Collation collation) {
-  return collation == Collation::binary ? text : fmt::format("{} collate {}", text, name_of(collation));
+  return collation == Collation::binary ? text : std::format("{} collate {}", text, name_of(collation));
 }
 
 std::string describe_keys(const std::vector<Key>& keys, const Labels& labels) {
@@ -67,10 +67,10 @@ std::string describe_seek(const Scan& scan) {
   std::vector<std::string> tests;
   const auto add = [&](std::size_t key, std::string_view comparison, const Expr& value) {
     const std::string& name = schema.columns[schema.keys_of(scan.index)[key].column].name;
-    tests.push_back(fmt::format("{} {} {}", name, comparison, to_string(value)));
+    tests.push_back(std::format("{} {} {}", name, comparison, to_string(value)));
   };
   const auto& [prefix, lowest, highest] = *scan.seek;
-  for (std::size_t i = 0; i < prefix.size(); ++i) add(i, "=", prefix[i]);
+  for (const auto& [key, value] : std::views::enumerate(prefix)) add(key, "=", value);
   if (lowest) add(prefix.size(), lowest->inclusive ? ">=" : ">", lowest->value);
   if (highest) add(prefix.size(), highest->inclusive ? "<=" : "<", highest->value);
   return headed("seek", listed(tests, std::identity(), " AND "));
@@ -80,7 +80,7 @@ std::string describe_scan(const Scan& scan) {
   const TableSchema& schema = scan.table->schema();
   Labels labels;
   for (const ColumnIndex read : scan.reads) labels.push_back({schema.columns[read].name});
-  const auto join_of = [](const BitmapTest& test) { return fmt::format("node {}", test.join); };
+  const auto join_of = [](const BitmapTest& test) { return std::format("node {}", test.join); };
   return clauses({scan.index ? schema.name + "." + schema.indexes[*scan.index].name : schema.name,
                   scan.parallel ? "parallel" : "", describe_condition("partition", scan.partition, {}),
                   describe_seek(scan), describe_condition("where", scan.predicate, labels),
@@ -94,7 +94,7 @@ std::string describe_join(const PlanNode& node, const Join& join) {
                     key.collation);
   };
   const auto describe_binding = [&](const ParameterBinding& binding) {
-    return fmt::format("@{} = {}", binding.slot, left[binding.outer_column].name);
+    return std::format("@{} = {}", binding.slot, left[binding.outer_column].name);
   };
   const auto* loop = std::get_if<LoopJoin>(&node.operation);
   const auto* hash = std::get_if<HashJoin>(&node.operation);
@@ -107,7 +107,7 @@ std::string describe_join(const PlanNode& node, const Join& join) {
 std::string describe_call(const AggregateCall& call, const Labels& labels) {
   const std::string filter = call.filter ? " filter " + labels[*call.filter].name : "";
   if (call.function == AggregateFunction::count_rows) return "count(*)" + filter;
-  return fmt::format("{}({}{}){}", name_of(call.function), call.distinct ? "DISTINCT " : "",
+  return std::format("{}({}{}){}", name_of(call.function), call.distinct ? "DISTINCT " : "",
                      listed(call.arguments, [&](ColumnIndex column) { return labels[column].name; }), filter);
 }
 
@@ -122,9 +122,9 @@ std::string describe_aggregate(const Aggregate& aggregate, const Labels& labels)
 
 std::string describe_window_call(const WindowCall& call, const Labels& labels) {
   return match(
-      call, [](Ranking ranking) { return fmt::format("{}()", name_of(ranking)); },
+      call, [](Ranking ranking) { return std::format("{}()", name_of(ranking)); },
       [&](const Shift& shift) {
-        return fmt::format("{}({}, {})", shift.rows_later > 0 ? "lead" : "lag", labels[shift.value].name,
+        return std::format("{}({}, {})", shift.rows_later > 0 ? "lead" : "lag", labels[shift.value].name,
                            std::abs(shift.rows_later));
       },
       [&](const FramedAggregate& framed) { return describe_call(framed.call, labels); });
@@ -133,12 +133,12 @@ std::string describe_window_call(const WindowCall& call, const Labels& labels) {
 std::string describe_exchange(const Exchange& exchange, const Labels& labels) {
   const std::string routing = exchange.kind == ExchangeKind::gather ? "" : spaced(name_of(exchange.routing));
   const std::string keys = describe_keys(exchange.keys, labels);
-  return clauses({keys.empty() ? routing : fmt::format("{} on {}", routing, keys),
+  return clauses({keys.empty() ? routing : std::format("{} on {}", routing, keys),
                   headed("merging by", describe_order(exchange.order, labels))});
 }
 
 std::string describe_count(std::string_view head, std::optional<std::uint64_t> count) {
-  return count ? fmt::format("{} {}", head, *count) : "";
+  return count ? std::format("{} {}", head, *count) : "";
 }
 
 std::string_view scan_name(const Scan& scan) {
@@ -169,7 +169,7 @@ std::string_view operator_name(const PlanNode& node) {
 std::string operator_detail(const PlanNode& node) {
   if (const auto* scan = std::get_if<Scan>(&node.operation)) return describe_scan(*scan);
   if (const auto* constants = std::get_if<ConstantScan>(&node.operation)) {
-    return fmt::format("{} row{}", constants->rows.size(), constants->rows.size() == 1 ? "" : "s");
+    return std::format("{} row{}", constants->rows.size(), constants->rows.size() == 1 ? "" : "s");
   }
   if (const Join* join = as_join(node)) return describe_join(node, *join);
   const Labels& labels = node.inputs[0].columns;

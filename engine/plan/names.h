@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <utility>
 
 #include "engine/plan/plan.h"
 
@@ -27,8 +28,8 @@ inline constexpr auto aggregate_function_names =
     std::to_array<std::string_view>({"count_rows", "count", "sum", "total", "avg", "min", "max", "group_concat",
                                      "any_value", "value_at_min", "value_at_max"});
 
-constexpr std::string_view name_of(JoinKind kind) { return join_kind_names[static_cast<std::size_t>(kind)]; }
-constexpr std::string_view name_of(ExchangeKind kind) { return exchange_kind_names[static_cast<std::size_t>(kind)]; }
+constexpr std::string_view name_of(JoinKind kind) { return join_kind_names[std::to_underlying(kind)]; }
+constexpr std::string_view name_of(ExchangeKind kind) { return exchange_kind_names[std::to_underlying(kind)]; }
 constexpr std::string_view name_of(Routing routing) { return routing_names[static_cast<std::size_t>(routing)]; }
 constexpr std::string_view name_of(AggregatePhase phase) { return phase_names[static_cast<std::size_t>(phase)]; }
 constexpr std::string_view name_of(Ranking ranking) { return ranking_names[static_cast<std::size_t>(ranking)]; }

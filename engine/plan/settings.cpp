@@ -1,10 +1,9 @@
 #include "engine/plan/settings.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <format>
 #include <variant>
 
 #include "engine/data/collation.h"
@@ -74,14 +73,14 @@ struct SettingWriter {
   std::string_view value;
 
   [[noreturn]] void refuse(std::string_view expected) const {
-    throw Error(ErrorKind::bad_input, fmt::format("setting {} takes {}, not '{}'", name, expected, value));
+    throw Error(ErrorKind::bad_input, std::format("setting {} takes {}, not '{}'", name, expected, value));
   }
 
   void operator()(const CountSetting& count) const {
     std::string_view rest = value;
     const auto number = take_whole_number(rest);
     if (!number || !rest.empty() || *number < count.least || *number > count.most) {
-      refuse(fmt::format("a whole number from {} to {}", count.least, count.most));
+      refuse(std::format("a whole number from {} to {}", count.least, count.most));
     }
     settings.*count.field = static_cast<std::uint32_t>(*number);
   }
@@ -117,10 +116,10 @@ struct SettingReader {
   const Settings& settings;
 
   std::vector<std::string> operator()(const CountSetting& count) const {
-    return {fmt::to_string(settings.*count.field)};
+    return {std::to_string(settings.*count.field)};
   }
   std::vector<std::string> operator()(SwitchSetting field) const { return {settings.*field ? "on" : "off"}; }
-  std::vector<std::string> operator()(SizeSetting field) const { return {fmt::to_string(settings.*field)}; }
+  std::vector<std::string> operator()(SizeSetting field) const { return {std::to_string(settings.*field)}; }
   std::vector<std::string> operator()(ListSetting field) const { return settings.*field; }
 };
 
@@ -131,7 +130,7 @@ const SettingSpec& find_setting(std::string_view name) {
     names.push_back(spec.name);
   }
   throw Error(ErrorKind::bad_input,
-              fmt::format("there is no setting '{}'; the nearest is {}", name, nearest_name(name, names)));
+              std::format("there is no setting '{}'; the nearest is {}", name, nearest_name(name, names)));
 }
 
 }  // namespace
@@ -140,7 +139,7 @@ void Settings::set(std::string_view assignment) {
   const std::size_t equals = assignment.find('=');
   const SettingSpec& spec = find_setting(without_outer_spaces(assignment.substr(0, equals)));
   if (equals == std::string_view::npos) {
-    throw Error(ErrorKind::bad_input, fmt::format("setting {0} needs a value, as {0}=VALUE", spec.name));
+    throw Error(ErrorKind::bad_input, std::format("setting {0} needs a value, as {0}=VALUE", spec.name));
   }
   std::visit(SettingWriter{*this, spec.name, without_outer_spaces(assignment.substr(equals + 1))}, spec.kind);
   if (spec.name == "exchange_packets") merging_packets = exchange_packets;
@@ -150,7 +149,7 @@ std::vector<std::string> Settings::assignments() const {
   std::vector<std::string> all;
   for (const SettingSpec& spec : setting_specs) {
     for (const std::string& value : std::visit(SettingReader{*this}, spec.kind)) {
-      all.push_back(fmt::format("{}={}", spec.name, value));
+      all.push_back(std::format("{}={}", spec.name, value));
     }
   }
   return all;

@@ -1,5 +1,7 @@
 #include "engine/planner/planner.h"
 
+#include <ranges>
+
 #include "engine/plan/columns.h"
 #include "engine/planner/finish.h"
 #include "engine/planner/relations/relations.h"
@@ -41,7 +43,7 @@ Plan search_for_plan(search::Workspace& workspace, Chooser& chooser) {
 
   Plan plan{.root = search.project(search.build({&root.relation, goal}), results).node, .dop = query.hints.max_dop};
   plan.parameter_count = search.slot_count();
-  for (std::size_t i = 0; i < results.size(); ++i) plan.root.columns[i].name = query.results[i].name;
+  for (auto [column, result] : std::views::zip(plan.root.columns, query.results)) column.name = result.name;
   return plan;
 }
 

@@ -1,12 +1,12 @@
 #include "engine/run/environment.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
+#include <format>
 #include <system_error>
 #include <utility>
 
@@ -17,7 +17,7 @@ namespace {
 
 [[noreturn]] void throw_io_error(std::string_view action, std::error_code cause) {
   throw Error(ErrorKind::io,
-              fmt::format("cannot {} a spill file in the temporary folder (TMPDIR): {}", action, cause.message()));
+              std::format("cannot {} a spill file in the temporary folder (TMPDIR): {}", action, cause.message()));
 }
 
 std::error_code last_system_error() { return {errno, std::generic_category()}; }

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
+#include <ranges>
 #include <vector>
 
 #include "engine/plan/describe.h"
@@ -45,30 +45,32 @@ std::string_view dot_fill(BranchId branch) {
 }
 
 std::string dot_counters(const Profile& profile, NodeId node) {
-  std::vector<std::uint64_t> rows;
+  std::vector<std::string> rows;
   std::uint64_t spilled_bytes = 0;
   for (const ThreadCounters& thread : profile.threads(node)) {
-    rows.push_back(thread.rows);
+    rows.push_back(std::to_string(thread.rows));
     spilled_bytes += thread.spilled_bytes;
   }
   for (const ThreadCounters& producer : profile.producers(node)) spilled_bytes += producer.spilled_bytes;
-  std::string text = fmt::format("rows: {}{}", fmt::join(rows, " | "), profile.is_skewed(node) ? " (skewed)" : "");
-  return spilled_bytes == 0 ? text : fmt::format("{}\nspilled {} bytes", text, spilled_bytes);
+  std::string text = std::format("rows: {:s}{}", std::views::join_with(rows, std::string_view(" | ")),
+                                 profile.is_skewed(node) ? " (skewed)" : "");
+  return spilled_bytes == 0 ? text : std::format("{}\nspilled {} bytes", text, spilled_bytes);
 }
 
 std::string dot_node(const PlanReport& report, const PlanNode& node) {
-  std::vector<std::string> lines{fmt::format("{} (node {})", operator_name(node), node.id),
+  std::vector<std::string> lines{std::format("{} (node {})", operator_name(node), node.id),
                                  displayable(operator_detail(node), dot_line_characters),
                                  report.profile != nullptr
                                      ? dot_counters(*report.profile, node.id)
-                                     : fmt::format("estimated rows: {:.0f}", node.estimated_rows)};
+                                     : std::format("estimated rows: {:.0f}", node.estimated_rows)};
   std::erase(lines, "");
-  return fmt::format("    n{} [label={}{}];\n", node.id, dot_string(fmt::to_string(fmt::join(lines, "\n"))),
+  return std::format("    n{} [label={}{}];\n", node.id,
+                     dot_string(std::ranges::to<std::string>(std::views::join_with(lines, '\n'))),
                      std::holds_alternative<Exchange>(node.operation) ? ", peripheries=2" : "");
 }
 
 std::string dot_cluster(const PlanReport& report, BranchId branch) {
-  std::string text = fmt::format("  subgraph cluster_{} {{\n    label={}; fillcolor=\"{}\";\n", branch,
+  std::string text = std::format("  subgraph cluster_{} {{\n    label={}; fillcolor=\"{}\";\n", branch,
                                  dot_string(branch_label(report.prepared, branch)), dot_fill(branch));
   for_each_node(report.prepared.plan().root, [&](const PlanNode& node) {
     if (report.prepared.branches().branch_of(node.id) == branch) text += dot_node(report, node);
@@ -79,9 +81,9 @@ std::string dot_cluster(const PlanReport& report, BranchId branch) {
 std::string dot_edges(const PlanNode& node) {
   const auto* exchange = std::get_if<Exchange>(&node.operation);
   const std::string look =
-      exchange == nullptr ? "" : fmt::format(" [label={}, penwidth=2]", dot_string(routing_label(*exchange)));
+      exchange == nullptr ? "" : std::format(" [label={}, penwidth=2]", dot_string(routing_label(*exchange)));
   std::string text;
-  for (const PlanNode& input : node.inputs) text += fmt::format("  n{} -> n{}{};\n", node.id, input.id, look);
+  for (const PlanNode& input : node.inputs) text += std::format("  n{} -> n{}{};\n", node.id, input.id, look);
   return text;
 }
 
@@ -90,11 +92,11 @@ std::string dot_edges(const PlanNode& node) {
 std::string to_dot(const PlanReport& report) {
   const PreparedPlan& prepared = report.prepared;
   std::string title =
-      fmt::format("{}\nDOP {}, branches {}, reserved threads {}", displayable(report.sql, dot_title_characters),
+      std::format("{}\nDOP {}, branches {}, reserved threads {}", displayable(report.sql, dot_title_characters),
                   prepared.dop(), prepared.branches().concurrent(), prepared.reserved_threads());
-  if (report.used_threads) title += fmt::format(", used threads {}", *report.used_threads);
+  if (report.used_threads) title += std::format(", used threads {}", *report.used_threads);
 
-  std::string text = fmt::format(R"(digraph plan {{
+  std::string text = std::format(R"(digraph plan {{
   graph [label={}, labelloc=t, rankdir=LR, fontname=Helvetica, style="rounded,filled", penwidth=0];
   node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica, fontsize=11];
   edge [dir=back, fontname=Helvetica, fontsize=10];

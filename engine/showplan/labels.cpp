@@ -1,9 +1,8 @@
 #include "engine/showplan/labels.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/locale/utf.hpp>
+#include <format>
 #include <vector>
 
 #include "engine/plan/describe.h"
@@ -31,7 +30,7 @@ std::string displayable(std::string_view text, std::size_t max_characters) {
       result.append(next, end);
       next = end;
     } else {
-      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(*next++));
+      result += std::format("\\x{:02x}", static_cast<unsigned char>(*next++));
     }
   }
   return next == text.end() ? result : result + "…";
@@ -40,7 +39,7 @@ std::string displayable(std::string_view text, std::size_t max_characters) {
 std::string branch_label(const PreparedPlan& prepared, BranchId branch) {
   if (branch == 0) return to_string(thread_zero);
   const std::uint32_t threads = prepared.tasks_of(branch).size;
-  return fmt::format("branch {}, {} thread{}", branch, threads, threads == 1 ? "" : "s");
+  return std::format("branch {}, {} thread{}", branch, threads, threads == 1 ? "" : "s");
 }
 
 std::string routing_label(const Exchange& exchange) {
@@ -50,7 +49,7 @@ std::string routing_label(const Exchange& exchange) {
     std::ranges::replace(parts.back(), '_', ' ');
   }
   if (!exchange.order.empty()) parts.emplace_back("merging");
-  return fmt::to_string(fmt::join(parts, ", "));
+  return std::format("{:n:}", parts);
 }
 
 }  // namespace reweave::engine

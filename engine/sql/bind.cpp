@@ -1,5 +1,7 @@
 #include "engine/sql/bind.h"
 
+#include <ranges>
+
 #include "engine/sql/bind/clauses/hints.h"
 #include "engine/sql/bind/clauses/select.h"
 #include "engine/sql/syntax/parse.h"
@@ -14,7 +16,7 @@ logical::Query bind_sql(std::string_view sql, Catalog& catalog) {
 
   binder::Relation relation = binder::bind_select(*parsed.select, {.context = &context});
   const std::vector<logical::ColumnId> ids = binder::materialize(relation, context);
-  for (std::size_t i = 0; i < ids.size(); ++i) query.results.push_back({relation.columns[i].heading, ids[i]});
+  for (const auto& [column, id] : std::views::zip(relation.columns, ids)) query.results.push_back({column.heading, id});
   query.root = std::move(relation.node);
   return query;
 }

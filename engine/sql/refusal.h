@@ -1,20 +1,19 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <cstddef>
+#include <format>
 #include <string_view>
 
 // The ways in which a query is turned away. Each throws an `Error` that points at byte `offset` of the SQL.
 
 namespace reweave::engine {
 
-[[noreturn]] void reject_formatted(std::size_t offset, fmt::string_view cause, fmt::format_args details);
+[[noreturn]] void reject_formatted(std::size_t offset, std::string_view cause, std::format_args details);
 
 /// For SQL that SQLite refuses too.
 template <typename... Details>
-[[noreturn]] void reject(std::size_t offset, fmt::format_string<const Details&...> cause, const Details&... details) {
-  reject_formatted(offset, cause, fmt::make_format_args(details...));
+[[noreturn]] void reject(std::size_t offset, std::format_string<const Details&...> cause, const Details&... details) {
+  reject_formatted(offset, cause.get(), std::make_format_args(details...));
 }
 
 /// For valid SQL that this engine does not run.

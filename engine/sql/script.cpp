@@ -1,8 +1,7 @@
 #include "engine/sql/script.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "engine/sql/syntax/lexer.h"
 
@@ -67,7 +66,7 @@ std::string describe_at(std::string_view text, std::size_t offset, std::string_v
   const std::string lead = (first > 0 ? "..." : "") + printable(before.substr(first));
   const std::string rest = printable(after.substr(0, last)) + (last < after.size() ? "..." : "");
   const auto line = 1 + std::ranges::count(text.substr(0, offset), '\n');
-  return fmt::format("line {}, column {}: {}\n  {}{}\n  {}^", line, 1 + count_characters(before), printable(message),
+  return std::format("line {}, column {}: {}\n  {}{}\n  {}^", line, 1 + count_characters(before), printable(message),
                      lead, rest, std::string(count_characters(lead), ' '));
 }
 

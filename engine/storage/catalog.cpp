@@ -1,6 +1,6 @@
 #include "engine/storage/catalog.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
@@ -27,7 +27,7 @@ class PartitionSetting {
   Partitioning resolve(const TableSchema& schema) const {
     const std::string_view name = text_.substr(dot_ + 1, colon_ - dot_ - 1);
     const std::optional<ColumnIndex> column = schema.find_column(name);
-    if (!column) refuse(fmt::format("no such column: {}", name));
+    if (!column) refuse(std::format("no such column: {}", name));
     Partitioning partitioning{*column, schema.columns[*column].collation};
     for (const std::string_view item : items()) {
       Value boundary = boundary_of(item, schema.columns[*column].affinity);
@@ -41,7 +41,7 @@ class PartitionSetting {
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
-    throw Error(ErrorKind::bad_input, fmt::format("partition={}: {}", text_, cause));
+    throw Error(ErrorKind::bad_input, std::format("partition={}: {}", text_, cause));
   }
 
  private:
@@ -115,7 +115,7 @@ void Catalog::set_layout(const Layout& layout) {
   for (const std::string& text : layout.partitions) {
     const PartitionSetting setting(text);
     const Entry* entry = entry_of(setting.table());
-    if (entry == nullptr) setting.refuse(fmt::format("no such table: {}", setting.table()));
+    if (entry == nullptr) setting.refuse(std::format("no such table: {}", setting.table()));
     if (!partitionings.emplace(name_key(setting.table()), setting.resolve(entry->store->schema())).second) {
       setting.refuse("the table is already partitioned");
     }

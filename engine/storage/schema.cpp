@@ -43,7 +43,7 @@ void TableSchema::add_hidden_rowid() {
 
 Affinity affinity_of_type_name(std::string_view type_name) {
   const std::string name = collation_key(type_name, Collation::nocase);
-  const auto has = [&](std::string_view part) { return name.find(part) != std::string::npos; };
+  const auto has = [&](std::string_view part) { return name.contains(part); };
   if (has("int")) return Affinity::integer;
   if (has("char") || has("clob") || has("text")) return Affinity::text;
   if (has("blob") || name.empty()) return Affinity::blob;

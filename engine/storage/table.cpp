@@ -38,7 +38,7 @@ void Table::prepare(PathKey key, std::span<const ColumnIndex> columns) const {
   std::unique_ptr<AccessPath>& path = slot_of(key);
   if (!path) {
     const LoadTimer::Interval loading(store_->timer());
-    std::vector<ColumnIndex> needed(columns.begin(), columns.end());
+    std::vector<ColumnIndex> needed(std::from_range, columns);
     if (key.by_partition) needed.push_back(partitioning_->column);
     if (key.index) {
       for (const SortKey& index_key : schema().keys_of(key.index)) needed.push_back(index_key.column);

@@ -1,8 +1,7 @@
 #include "engine/storage/table_store.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 #include "engine/data/error.h"
@@ -27,7 +26,7 @@ void sort_by_codes(const CodedColumn& column, bool descending, std::vector<std::
     });
   });
   std::vector<std::uint64_t> sorted(rows.size());
-  for (unsigned shift = 32; shift < 32 + std::bit_width(last_code); shift += 8) {
+  for (int shift = 32; shift < 32 + std::bit_width(last_code); shift += 8) {
     std::uint32_t starts[257] = {};
     for (const std::uint64_t entry : entries) ++starts[(entry >> shift & 0xff) + 1];
     std::partial_sum(std::begin(starts), std::end(starts), starts);
@@ -90,7 +89,7 @@ void TableStore::load(std::span<const ColumnIndex> columns) {
   source_(missing, writers);
   for (std::size_t i = 0; i < missing.size(); ++i) {
     if (writers[i].rows() != rows_) {
-      throw Error(ErrorKind::bad_input, fmt::format("table {} is damaged, or changed while it was read", schema_.name));
+      throw Error(ErrorKind::bad_input, std::format("table {} is damaged, or changed while it was read", schema_.name));
     }
     columns_[missing[i]] = std::move(writers[i]).finish(usual_type_of(schema_.columns[missing[i]].affinity));
   }
@@ -119,7 +118,7 @@ std::shared_ptr<RowOrder> TableStore::order_of(std::uint32_t index) {
   const LoadTimer::Interval loading(*timer_);
   const std::vector<SortKey>& keys = schema_.indexes[index].keys;
   std::vector<std::uint32_t> rows(rows_);
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   for (auto key = keys.rbegin(); key != keys.rend(); ++key) sort_by_key(*column(key->column).values, *key, rows);
   index_orders_[index] = std::make_shared<RowOrder>(std::move(rows), columns_.size());
   return index_orders_[index];

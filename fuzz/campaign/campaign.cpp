@@ -1,9 +1,8 @@
 #include "fuzz/campaign/campaign.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <boost/interprocess/sync/file_lock.hpp>
+#include <format>
 #include <fstream>
 #include <list>
 #include <random>
@@ -70,8 +69,8 @@ class Campaign {
 
   void begin() {
     std::random_device entropy;
-    ledger_.identity = fmt::format("{:08x}", entropy());
-    ledger_.identity += fmt::format("{:08x}", entropy());
+    ledger_.identity = std::format("{:08x}", entropy());
+    ledger_.identity += std::format("{:08x}", entropy());
     write_ledger(options_.folder, ledger_);
     if (!options_.starting_corpus) return;
     std::filesystem::copy(*options_.starting_corpus, options_.folder / "corpus",

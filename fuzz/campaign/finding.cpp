@@ -1,8 +1,7 @@
 #include "fuzz/campaign/finding.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "fuzz/campaign/json_file.h"
 #include "props/io/files.h"
@@ -20,7 +19,7 @@ std::uintmax_t Finding::size() const {
 Finding Findings::describe(const props::Failure& failure, const Program& program) const {
   // One broken invariant may or may not show in the rows. Its signature starts with its own kind either way.
   const std::string_view cause = std::string_view(failure.signature).substr(0, failure.signature.find(':'));
-  const std::string id = fmt::format("{}-{:.8}", cause, props::checksum_of_text(failure.signature));
+  const std::string id = std::format("{}-{:.8}", cause, props::checksum_of_text(failure.signature));
   return {id,
           std::string(name_of(failure.kind)),
           failure.signature,

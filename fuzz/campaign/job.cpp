@@ -1,11 +1,11 @@
 #include "fuzz/campaign/job.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <csignal>
+#include <format>
 #include <fstream>
 #include <random>
 
@@ -37,10 +37,10 @@ std::vector<std::string> prepare_job(const JobOrder& order, const fs::path& fold
   fs::create_directories(folder);
   // The target watches for hangs itself, so that it can write their traces.
   std::vector<std::string> command{
-      order.program.path,   fmt::format("-seed={}", order.seed % UINT32_MAX + 1),
+      order.program.path,   std::format("-seed={}", order.seed % UINT32_MAX + 1),
       "-timeout=0",         "-handle_term=0",
       "-print_funcs=0",     "-report_slow_units=1000000",
-      "-rss_limit_mb=3000", fmt::format("-exact_artifact_path={}", (folder / last_input_name).string())};
+      "-rss_limit_mb=3000", std::format("-exact_artifact_path={}", (folder / last_input_name).string())};
   if (order.shrinks) return command;
   if (!order.program.grows_corpus) {
     sample_corpus(corpus, folder / "corpus", order);
@@ -51,12 +51,12 @@ std::vector<std::string> prepare_job(const JobOrder& order, const fs::path& fold
 }
 
 std::vector<std::string> environment_of(const JobOrder& order, const fs::path& folder) {
-  std::vector<std::string> variables{fmt::format("{}={}", campaign_variable, fs::absolute(order.campaign).string()),
-                                     fmt::format("{}={}", job_variable, fs::absolute(folder).string()),
-                                     fmt::format("{}={}", parent_variable, getpid())};
-  if (order.os_threads) variables.push_back(fmt::format("{}=1", os_threads_variable));
-  if (order.stops_at_finding) variables.push_back(fmt::format("{}=1", stop_at_finding_variable));
-  if (order.shrinks) variables.push_back(fmt::format("{}={}", shrink_variable, *order.shrinks));
+  std::vector<std::string> variables{std::format("{}={}", campaign_variable, fs::absolute(order.campaign).string()),
+                                     std::format("{}={}", job_variable, fs::absolute(folder).string()),
+                                     std::format("{}={}", parent_variable, getpid())};
+  if (order.os_threads) variables.push_back(std::format("{}=1", os_threads_variable));
+  if (order.stops_at_finding) variables.push_back(std::format("{}=1", stop_at_finding_variable));
+  if (order.shrinks) variables.push_back(std::format("{}={}", shrink_variable, *order.shrinks));
   return variables;
 }
 
@@ -114,10 +114,10 @@ void Job::store_any_death(const Findings& findings) {
   if (status == 0 || status == crash_stored_status || stopped_as_it_began || order_.shrinks) return;
   const std::string tail = log_tail();
   if (!fs::exists(folder_ / last_input_name)) {
-    throw std::runtime_error(fmt::format("{} ended with status {}:\n{}", order_.program.path.string(), status, tail));
+    throw std::runtime_error(std::format("{} ended with status {}:\n{}", order_.program.path.string(), status, tail));
   }
   const std::size_t summary = tail.rfind("SUMMARY: ");
-  const std::string cause = summary == std::string::npos ? fmt::format("the process ended with status {}", status)
+  const std::string cause = summary == std::string::npos ? std::format("the process ended with status {}", status)
                                                          : tail.substr(summary, tail.find('\n', summary) - summary);
   findings.add(findings.describe(props::make_failure(props::FailureKind::crash, cause), order_.program),
                props::read_file(folder_ / last_input_name, props::max_trace_bytes));

@@ -1,6 +1,6 @@
 #include "fuzz/campaign/ledger.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "fuzz/campaign/json_file.h"
 
@@ -56,7 +56,7 @@ bool is_campaign(const std::filesystem::path& folder) { return std::filesystem::
 Ledger read_ledger(const std::filesystem::path& campaign) {
   if (const auto header = read_json_file<LedgerHeader>(campaign / ledger_name);
       header.version > Ledger::current_version) {
-    throw std::runtime_error(fmt::format("{} has format version {}, from a later reweave; this one reads up to {}",
+    throw std::runtime_error(std::format("{} has format version {}, from a later reweave; this one reads up to {}",
                                          campaign.string(), header.version, Ledger::current_version));
   }
   return read_json_file<Ledger>(campaign / ledger_name);

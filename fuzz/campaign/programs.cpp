@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace reweave::fuzz {
 namespace {
@@ -22,19 +23,16 @@ constexpr std::array target_shares{
 };
 
 bool allows(std::span<const std::string> names, std::string_view name) {
-  return names.empty() || std::ranges::find(names, name) != names.end();
+  return names.empty() || std::ranges::contains(names, name);
 }
 
 }  // namespace
 
 std::vector<std::string> target_names() {
-  std::vector<std::string> names;
-  names.reserve(target_shares.size());
-  for (const TargetShares& shares : target_shares) names.emplace_back(shares.target);
-  return names;
+  return target_shares | std::views::transform(&TargetShares::target) | std::ranges::to<std::vector<std::string>>();
 }
 
-std::vector<std::string> build_names() { return {builds_by_speed.begin(), builds_by_speed.end()}; }
+std::vector<std::string> build_names() { return std::ranges::to<std::vector<std::string>>(builds_by_speed); }
 
 std::vector<Program> find_programs(const std::filesystem::path& folder, std::span<const std::string> targets,
                                    std::span<const std::string> builds) {

@@ -1,8 +1,7 @@
 #include "fuzz/campaign/report.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
@@ -116,7 +115,7 @@ std::string to_junit_xml(const Report& report) {
   suite.append_attribute("name") = "reweave fuzz";
   suite.append_attribute("tests") = std::max<std::size_t>(report.findings.size(), 1);
   suite.append_attribute("failures") = report.findings.size();
-  suite.append_attribute("time") = fmt::format("{:.1f}", report.totals.cpu_seconds).c_str();
+  suite.append_attribute("time") = std::format("{:.1f}", report.totals.cpu_seconds).c_str();
   const auto add_case = [&](const std::string& name) {
     pugi::xml_node test = suite.append_child("testcase");
     test.append_attribute("classname") = "reweave.fuzz";
@@ -129,7 +128,7 @@ std::string to_junit_xml(const Report& report) {
     failure.append_attribute("type") = engine::displayable(finding.kind).c_str();
     failure.append_attribute("message") = engine::displayable(finding.signature).c_str();
     failure.text() =
-        engine::displayable(fmt::format("{}\nreplay: {}", finding.message, replay_command(finding))).c_str();
+        engine::displayable(std::format("{}\nreplay: {}", finding.message, replay_command(finding))).c_str();
   }
   std::ostringstream xml;
   document.save(xml, "  ");

@@ -1,9 +1,8 @@
 #include "fuzz/targets/exchange_graph.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "engine/plan/columns.h"
 #include "engine/plan/join_kind.h"
@@ -64,11 +63,11 @@ class GraphDrawer {
     draw_step_weights();
     Stream stream = draw_stream(4);
     move_to(stream, Spread::serial);
-    drawn.sql = fmt::format("SELECT k, v FROM {}{}", stream.sql, stream.ordered_by_k ? " ORDER BY k" : "");
+    drawn.sql = std::format("SELECT k, v FROM {}{}", stream.sql, stream.ordered_by_k ? " ORDER BY k" : "");
     if (choices_.chance(30)) {
       const std::size_t limit = 1 + choices_.below(6);
       put_over(stream, Top{limit});
-      drawn.sql += fmt::format(" LIMIT {}", limit);
+      drawn.sql += std::format(" LIMIT {}", limit);
     }
     for (std::uint32_t table = 0; table < graph_tables; ++table) drawn.database.tables.push_back(draw_table(table));
     Plan plan{std::move(stream.node)};
@@ -98,11 +97,11 @@ class GraphDrawer {
 
   std::vector<std::string> draw_settings() {
     const int dop = choices_.chance(3) ? choices_.pick({17, 34, 64}) : choices_.pick({2, 3, 2, 4, 3, 2, 4, 1, 6, 13});
-    std::vector<std::string> settings{fmt::format("dop={}", dop)};
+    std::vector<std::string> settings{std::format("dop={}", dop)};
     for (const char* size : {"page_rows", "batch_rows", "packet_rows", "grant_pages", "exchange_packets"}) {
-      settings.push_back(fmt::format("{}={}", size, choices_.pick({1, 1, 2, 3, 5})));
+      settings.push_back(std::format("{}={}", size, choices_.pick({1, 1, 2, 3, 5})));
     }
-    if (choices_.chance(30)) settings.push_back(fmt::format("memory_limit={}", choices_.pick({1, 2'000, 20'000})));
+    if (choices_.chance(30)) settings.push_back(std::format("memory_limit={}", choices_.pick({1, 2'000, 20'000})));
     return settings;
   }
 
@@ -148,7 +147,7 @@ class GraphDrawer {
       const auto residue = [](const Expr& value) { return Expr::call(Function::remainder, {value, Expr::integer(5)}); };
       scan.predicate = Expr::call(
           Function::equal, {residue(Expr::column(1, Type::integer)), residue(Expr::parameter(loops_, Type::integer))});
-      sql = fmt::format("(SELECT k, v FROM {} WHERE v % 5 = outer_row.v % 5)", sql);
+      sql = std::format("(SELECT k, v FROM {} WHERE v % 5 = outer_row.v % 5)", sql);
     }
     return {node_over(scan), std::move(sql), scan.parallel ? Spread::scattered : Spread::serial, scan.index.has_value(),
             most_table_rows};
@@ -191,7 +190,7 @@ class GraphDrawer {
     bring_keys_together(stream);
     const Aggregate sum{.keys = {{0}}, .calls = {sum_of_v()}};
     put_over(stream, stream.ordered_by_k ? Operation(StreamAggregate{sum}) : Operation(HashAggregate{sum}));
-    stream.sql = fmt::format("(SELECT k, sum(v) AS v FROM {} GROUP BY k)", stream.sql);
+    stream.sql = std::format("(SELECT k, sum(v) AS v FROM {} GROUP BY k)", stream.sql);
   }
 
   /// Ordered by both columns, so that the rows which it keeps are determined.
@@ -206,7 +205,7 @@ class GraphDrawer {
     stream.spread = Spread::serial;
     stream.ordered_by_k = true;
     stream.sql =
-        fmt::format("(SELECT k, v FROM {} ORDER BY k, v LIMIT {} OFFSET {})", stream.sql, stream.most_rows, offset);
+        std::format("(SELECT k, v FROM {} ORDER BY k, v LIMIT {} OFFSET {})", stream.sql, stream.most_rows, offset);
   }
 
   /// With `stream` as the left side.
@@ -268,16 +267,16 @@ class GraphDrawer {
     if (loop.kind != JoinKind::inner)
       loop.residual = Expr::call(Function::equal, {Expr::column(0, Type::integer), Expr::column(2, Type::integer)});
     if (loop.kind == JoinKind::left_in) {
-      outer.sql = fmt::format("(SELECT k, k IN (SELECT k FROM {}) AS v FROM {} AS outer_row)", inner.sql, outer.sql);
+      outer.sql = std::format("(SELECT k, k IN (SELECT k FROM {}) AS v FROM {} AS outer_row)", inner.sql, outer.sql);
     } else if (loop.kind == JoinKind::left_semi) {
       loop.outputs = {0, 1};
       outer.sql =
-          fmt::format("(SELECT k, v FROM {} AS outer_row WHERE EXISTS (SELECT 1 FROM {} WHERE k = outer_row.k))",
+          std::format("(SELECT k, v FROM {} AS outer_row WHERE EXISTS (SELECT 1 FROM {} WHERE k = outer_row.k))",
                       outer.sql, inner.sql);
     } else {
       put_over(inner, StreamAggregate{{.calls = {sum_of_v()}}});
       inner.node.columns.resize(1);
-      outer.sql = fmt::format("(SELECT k, (SELECT sum(v) FROM {}) AS v FROM {} AS outer_row)", inner.sql, outer.sql);
+      outer.sql = std::format("(SELECT k, (SELECT sum(v) FROM {}) AS v FROM {} AS outer_row)", inner.sql, outer.sql);
     }
     outer.node = node_over(std::move(loop), {std::move(outer.node), std::move(inner.node)});
   }
@@ -288,7 +287,7 @@ class GraphDrawer {
     if (first.is_parallel()) first.spread = Spread::scattered;
     first.ordered_by_k = false;
     first.most_rows += second.most_rows;
-    first.sql = fmt::format("(SELECT k, v FROM {} UNION ALL SELECT k, v FROM {})", first.sql, second.sql);
+    first.sql = std::format("(SELECT k, v FROM {} UNION ALL SELECT k, v FROM {})", first.sql, second.sql);
   }
 
   props::Choices& choices_;

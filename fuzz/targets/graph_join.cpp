@@ -1,7 +1,6 @@
 #include "fuzz/targets/graph_join.h"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <map>
 #include <stdexcept>
 
@@ -47,8 +46,10 @@ Operation GraphJoin::operation() const {
 
 std::string GraphJoin::sql(const std::string& stream, const std::string& other) const {
   const std::string match =
-      fmt::format("a.k {} b.k{}", nulls_match ? "IS" : "=", has_residual ? " AND (a.v + b.v) % 2" : "");
-  const auto write = [&](std::string_view pattern) { return fmt::format(fmt::runtime(pattern), stream, other, match); };
+      std::format("a.k {} b.k{}", nulls_match ? "IS" : "=", has_residual ? " AND (a.v + b.v) % 2" : "");
+  const auto write = [&](std::string_view pattern) {
+    return std::vformat(pattern, std::make_format_args(stream, other, match));
+  };
   switch (kind) {
     case JoinKind::inner:
       return write("(SELECT a.k, b.v FROM {} AS a JOIN {} AS b ON {})");

@@ -15,8 +15,7 @@ struct ReadStream {
 
   Bytes with(std::size_t begin, std::size_t end, Input replacement) const {
     Bytes bytes(drawn.data(), drawn.data() + begin);
-    for (const Input part : {replacement, Input(drawn).subspan(end), Input(tail)})
-      bytes.insert(bytes.end(), part.begin(), part.end());
+    for (const Input part : {replacement, Input(drawn).subspan(end), Input(tail)}) bytes.append_range(part);
     return bytes;
   }
 
@@ -33,7 +32,7 @@ ReadStream read_stream(Draw draw, props::Choices choices, Input source) {
   draw(choices);
   const Input drawn = choices.drawn();
   const Input tail = source.subspan(std::min(drawn.size(), source.size()));
-  return {{drawn.begin(), drawn.end()}, {tail.begin(), tail.end()}, choices.spans()};
+  return {{std::from_range, drawn}, {std::from_range, tail}, choices.spans()};
 }
 
 ReadStream fresh_stream(Draw draw, props::Choices& random) {

@@ -1,7 +1,6 @@
 #include "fuzz/worker/crash_watch.h"
 
 #include <execinfo.h>
-#include <fmt/core.h>
 #include <pthread.h>
 #include <reweave/sim/run.h>
 #include <sanitizer/common_interface_defs.h>
@@ -15,6 +14,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <format>
+#include <print>
 
 #include "fuzz/campaign/job.h"
 #include "sim/runtime/sanitizers.h"
@@ -56,7 +57,7 @@ void on_uncaught_exception() {
     if (std::current_exception()) throw;
   } catch (const std::exception& uncaught) {
     store_before_dying(props::FailureKind::crash,
-                       [&] { return fmt::format("uncaught exception: {}", uncaught.what()); });
+                       [&] { return std::format("uncaught exception: {}", uncaught.what()); });
   }
   std::abort();
 }
@@ -78,7 +79,7 @@ std::string function_at_fault() {
 
 void on_fatal_signal(int number) {
   store_before_dying(props::FailureKind::crash, [&] {
-    return fmt::format("the process got SIG{} in {}", sigabbrev_np(number), function_at_fault());
+    return std::format("the process got SIG{} in {}", sigabbrev_np(number), function_at_fault());
   });
   std::signal(number, SIG_DFL);
   std::raise(number);
@@ -107,8 +108,8 @@ void on_tick(int number) {
 }
 
 void on_sanitizer_report(std::string_view summary) {
-  fmt::print(stderr, "{}\n", summary);
-  if (summary.find("data race") == std::string_view::npos) {
+  std::println(stderr, "{}", summary);
+  if (!summary.contains("data race")) {
     // While shrinking, nothing is watched, and the shrinker waits for a signal.
     if (watched_worker == nullptr) std::abort();
     store_before_dying(props::FailureKind::crash, [&] { return std::string(summary.substr(summary.find(' ') + 1)); });

@@ -1,11 +1,11 @@
 #include "fuzz/worker/worker.h"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
+#include <print>
 #include <thread>
 
 #include "fuzz/campaign/job.h"
@@ -104,7 +104,7 @@ Finding Worker::store(const props::Failure& failure, const std::optional<props::
   ++failures_;
   if (statistics_.hits[finding.id]++ == 0) {
     save_statistics();
-    fmt::print(stderr, "{}: {}\nstored in {}\n", finding.kind, finding.message, finding.folder.string());
+    std::println(stderr, "{}: {}\nstored in {}", finding.kind, finding.message, finding.folder.string());
   }
   return finding;
 }

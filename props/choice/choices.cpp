@@ -1,6 +1,7 @@
 #include "props/choice/choices.h"
 
-#include <numeric>
+#include <algorithm>
+#include <functional>
 
 namespace reweave::props {
 
@@ -43,7 +44,7 @@ std::uint64_t Choices::seed() {
 bool Choices::chance(unsigned percent) { return (255U - next_byte()) * 100 < percent * 256; }
 
 std::size_t Choices::weighted(std::initializer_list<unsigned> weights) {
-  std::size_t point = std::accumulate(weights.begin(), weights.end(), std::size_t{0}) * next_byte() / 256;
+  std::size_t point = std::ranges::fold_left(weights, std::size_t{0}, std::plus()) * next_byte() / 256;
   std::size_t index = 0;
   for (const unsigned weight : weights) {
     if (point < weight) break;

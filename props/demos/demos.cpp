@@ -1,9 +1,8 @@
 #include "props/demos/demos.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <set>
 #include <stdexcept>
 
@@ -26,8 +25,8 @@ std::int64_t row_number(std::uint32_t row) { return row; }
 /// Pages, batches and packets shrink with the table, so that it keeps its count of them.
 std::vector<std::string> settings_for(std::uint32_t dop, std::uint32_t reduction) {
   const std::uint32_t rows = std::max(engine::Settings().page_rows / reduction, 8U);
-  return {fmt::format("dop={}", dop), "force_parallel=on", fmt::format("page_rows={}", rows),
-          fmt::format("batch_rows={}", rows), fmt::format("packet_rows={}", rows)};
+  return {std::format("dop={}", dop), "force_parallel=on", std::format("page_rows={}", rows),
+          std::format("batch_rows={}", rows), std::format("packet_rows={}", rows)};
 }
 
 std::unique_ptr<Workbench> bench_with(std::vector<FormulaTable> tables) {
@@ -103,7 +102,7 @@ Demonstration few_outer_rows(std::uint32_t reduction) {
                   {"orders", 1'200'000 / reduction, {{"order_id", row_number}, {"day", scattered(4 * 365)}}}})};
   const auto run_with = [&](std::string_view more_hints) {
     return demo.bench->run_timed(
-        {fmt::format("SELECT o.order_id FROM periods AS p JOIN orders AS o ON o.day >= p.first_day AND "
+        {std::format("SELECT o.order_id FROM periods AS p JOIN orders AS o ON o.day >= p.first_day AND "
                      "o.day < p.end_day OPTION (LOOP JOIN, QUERYTRACEON 8649{})",
                      more_hints),
          settings_for(4, reduction),
@@ -135,7 +134,7 @@ Demonstration skew(std::uint32_t reduction) {
   const std::uint32_t rows = 25 * rows_of_a_key;
   const auto key_of = [keys = colliding_keys(25)](std::uint32_t row) { return keys[row % keys.size()]; };
   Demonstration demo{bench_with({{"skewed", rows, {{"id", key_of}, {"filler", "filler"}}}})};
-  const std::string sql = fmt::format(
+  const std::string sql = std::format(
       "SELECT id, filler FROM (SELECT id, filler, row_number() OVER (PARTITION BY id ORDER BY (SELECT NULL)) AS n "
       "FROM (SELECT id, filler FROM skewed LIMIT {})) WHERE n > {}",
       rows, rows_of_a_key);
@@ -150,14 +149,14 @@ Demonstration skew(std::uint32_t reduction) {
   for (const Published published :
        {Published{1, "1", "none", "2,473"}, {3, "3", "none", "1,563"}, {4, "1", "spills", "2,816"}}) {
     Experiment experiment{sql, settings_for(published.dop, reduction), {.cores = 4}};
-    experiment.settings.push_back(fmt::format("memory_limit={}", memory_limit));
+    experiment.settings.push_back(std::format("memory_limit={}", memory_limit));
     const Observation& seen = demo.featured = demo.bench->run_timed(experiment);
     double spilled_bytes = 0;
     for (const ThreadCounters& thread : seen.profile->threads(seen.find<engine::Sort>())) {
       spilled_bytes += static_cast<double>(thread.spilled_bytes);
     }
     const auto add = [&](std::string_view what, double ours, const char* theirs) {
-      demo.figures.push_back({fmt::format("DOP {}: {}", published.dop, what), ours, theirs});
+      demo.figures.push_back({std::format("DOP {}: {}", published.dop, what), ours, theirs});
     };
     add("threads that sort rows", threads_with_rows<engine::Sort>(seen), published.sorting);
     add("MB spilled", spilled_bytes / (1 << 20), published.spilled);
@@ -183,7 +182,7 @@ constexpr std::array demos{
 
 double Demonstration::operator[](std::string_view what) const {
   const auto found = std::ranges::find(figures, what, &Figure::what);
-  if (found == figures.end()) throw std::out_of_range(fmt::format("there is no figure '{}'", what));
+  if (found == figures.end()) throw std::out_of_range(std::format("there is no figure '{}'", what));
   return found->ours;
 }
 
@@ -191,7 +190,7 @@ std::span<const Demo> all_demos() { return demos; }
 
 const Demo& find_demo(std::string_view name) {
   const auto* found = std::ranges::find(demos, name, &Demo::name);
-  if (found == demos.end()) throw std::out_of_range(fmt::format("there is no demonstration '{}'", name));
+  if (found == demos.end()) throw std::out_of_range(std::format("there is no demonstration '{}'", name));
   return *found;
 }
 

@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-
+#include <format>
 #include <utility>
 
 #include "props/generate/context.h"
@@ -15,7 +14,7 @@ struct AggregateCall {
 
   Term write(std::string_view quantifier, std::string_view suffix) const {
     Term term = result;
-    term.sql = fmt::format("{}({}{}){}", function, quantifier, argument.sql, suffix);
+    term.sql = std::format("{}({}{}){}", function, quantifier, argument.sql, suffix);
     // The order of the pieces is open, but their total length is not.
     if (function == "group_concat") term.sql = "length(" + term.sql + ")";
     return term;
@@ -61,9 +60,8 @@ std::string draw_window(QueryContext& context, const Scope& scope, bool total) {
     }
   }
   if (order.empty() && context.choices.chance(40)) order.emplace_back("(SELECT NULL)");
-  return fmt::format("{}{}{}{}{}", partition.empty() ? "" : "PARTITION BY ", fmt::join(partition, ", "),
-                     partition.empty() || order.empty() ? "" : " ", order.empty() ? "" : "ORDER BY ",
-                     fmt::join(order, ", "));
+  return std::format("{}{:n:}{}{}{:n:}", partition.empty() ? "" : "PARTITION BY ", partition,
+                     partition.empty() || order.empty() ? "" : " ", order.empty() ? "" : "ORDER BY ", order);
 }
 
 std::string draw_frame(Choices& choices) {
@@ -72,7 +70,7 @@ std::string draw_frame(Choices& choices) {
   const std::size_t start = choices.below(std::size(bounds) - 1);
   const std::size_t least_end = std::max<std::size_t>(start, 1);
   const std::size_t end = least_end + choices.below(std::size(bounds) - least_end);
-  return fmt::format(" ROWS BETWEEN {} AND {}", bounds[start], bounds[end]);
+  return std::format(" ROWS BETWEEN {} AND {}", bounds[start], bounds[end]);
 }
 
 /// A function whose value depends on the order of rows that tie.
@@ -80,17 +78,17 @@ Term draw_positional_window(QueryContext& context, const Scope& scope) {
   Choices& choices = context.choices;
   const std::string window = draw_window(context, scope, true);
   const std::size_t form = choices.weighted({4, 3, 3});
-  if (form == 0) return {.sql = fmt::format("row_number() OVER ({})", window), .collision = 0.1};
+  if (form == 0) return {.sql = std::format("row_number() OVER ({})", window), .collision = 0.1};
   if (form == 1) {
     const AggregateCall call = draw_aggregate(context, scope, 0, true);
-    return call.write("", fmt::format(" OVER ({}{})", window, draw_frame(choices)));
+    return call.write("", std::format(" OVER ({}{})", window, draw_frame(choices)));
   }
   const Term value = pick_term(context, scope, Kind::any);
   std::string arguments = value.sql;
-  if (choices.chance(50)) arguments += fmt::format(", {}", choices.pick({1, 2, 0, 5}));
+  if (choices.chance(50)) arguments += std::format(", {}", choices.pick({1, 2, 0, 5}));
   const bool has_default = arguments != value.sql && choices.chance(50);
   if (has_default) arguments += ", " + generate_literal(context, value.kind).sql;
-  return {fmt::format("{}({}) OVER ({})", choices.pick({"lag", "lead"}), arguments, window), value.kind, value.tame,
+  return {std::format("{}({}) OVER ({})", choices.pick({"lag", "lead"}), arguments, window), value.kind, value.tame,
           has_default && value.kind != Kind::integer};
 }
 
@@ -120,7 +118,7 @@ std::string add_windows(QueryContext& context, Scope& scope) {
       const AggregateCall call = draw_aggregate(context, inputs, 0, true);
       scope.terms.push_back(call.write("", draw_filter(context, inputs) + " OVER " + over));
     } else {
-      scope.terms.push_back({fmt::format("{}() OVER {}", choices.pick({"rank", "dense_rank"}), over)});
+      scope.terms.push_back({std::format("{}() OVER {}", choices.pick({"rank", "dense_rank"}), over)});
     }
   });
   return clause;

@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "props/generate/context.h"
 
@@ -134,19 +133,19 @@ Term generate_subquery_test(QueryContext& context, const Scope& scope) {
   const std::string_view negation = context.choices.chance(28) ? "NOT " : "";
   if (form == 0) {
     const Scope* outer = draw_correlation(context, scope, 90);
-    return {fmt::format("({}EXISTS ({}))", negation, generate_query(context, {.outer = outer}).sql)};
+    return {std::format("({}EXISTS ({}))", negation, generate_query(context, {.outer = outer}).sql)};
   }
   Term left = pick_term(context, scope, Kind::any);
   const Kind kind = is_numeric(left.kind) ? Kind::number : left.kind;
   if (form == 1) {
     // SQLite converts the left side of IN in place, which would change an aggregate that is also shown.
-    if (!scope.has_columns) left.sql = fmt::format("coalesce({}, NULL)", left.sql);
+    if (!scope.has_columns) left.sql = std::format("coalesce({}, NULL)", left.sql);
     const Scope* outer = draw_correlation(context, scope, 25);
     const Relation query = generate_query(context, {.kinds = {kind}, .outer = outer});
-    return {fmt::format("({} {}IN ({}))", left.sql, negation, query.sql)};
+    return {std::format("({} {}IN ({}))", left.sql, negation, query.sql)};
   }
   const char* comparison = context.choices.pick({"<=", "<=", "<>", "<>", ">=", "="});
-  return {fmt::format("({} {} {})", left.sql, comparison, generate_scalar_subquery(context, scope, kind).sql)};
+  return {std::format("({} {} {})", left.sql, comparison, generate_scalar_subquery(context, scope, kind).sql)};
 }
 
 /// Which end of the domain a literal leans to, so that most rows pass a comparison with it.
@@ -172,7 +171,7 @@ Term generate_comparand(QueryContext& context, const Scope& scope, const Term& l
     Term other = pick_term(context, scope, Kind::any);
     if (other.stored && other.sql != left.sql && context.choices.chance(50)) return other;
     const std::int64_t key = context.domain.key(context.choices.below(context.domain.size()));
-    return {.sql = left.kind == Kind::text ? std::to_string(key) : fmt::format("'{}'", key), .constant = true};
+    return {.sql = left.kind == Kind::text ? std::to_string(key) : std::format("'{}'", key), .constant = true};
   }
   const Kind kind = is_numeric(left.kind) ? Kind::number : left.kind;
   Term other = context.choices.chance(30) ? generate_expression(context, scope, kind, depth) : left;
@@ -277,7 +276,7 @@ std::string generate_filter(QueryContext& context, const Scope& scope, int depth
   std::string predicate = generate_predicate(context, scope, depth).sql;
   if (!context.choices.chance(30)) return predicate;
   const Term term = pick_term(context, scope, Kind::any);
-  return fmt::format("({} OR {} IS NOT {})", predicate, term.sql, generate_literal(context, term.kind).sql);
+  return std::format("({} OR {} IS NOT {})", predicate, term.sql, generate_literal(context, term.kind).sql);
 }
 
 Term unambiguous(Term term) {

@@ -1,8 +1,8 @@
 #include "props/generate/generate.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
+#include <ranges>
 
 #include "props/generate/context.h"
 
@@ -18,9 +18,9 @@ std::uint32_t draw_dop(Choices& choices, const Features& features) {
 
 /// Small sizes are what make a few rows fill many pages and packets.
 std::vector<std::string> draw_settings(Choices& choices, Features& features, std::uint32_t dop) {
-  std::vector<std::string> settings{fmt::format("dop={}", dop)};
+  std::vector<std::string> settings{std::format("dop={}", dop)};
   const auto set = [&](std::string_view name, const auto& value) {
-    settings.push_back(fmt::format("{}={}", name, value));
+    settings.push_back(std::format("{}={}", name, value));
   };
   const int scale = features.has(Feature::large_tables) ? choices.pick({1, 3, 8}) : 1;
   set("page_rows", scale * choices.pick({1, 1, 2, 2, 3, 4, 4, 8, 64}));
@@ -39,13 +39,14 @@ std::vector<std::string> draw_settings(Choices& choices, Features& features, std
 /// Partitions the tables alike on their keys, so that their joins are collocated.
 void add_partitions(Choices& choices, const Domain& domain, const GeneratedTables& tables,
                     std::vector<std::string>& settings) {
-  std::vector<std::int64_t> boundaries;
+  std::vector<std::string> boundaries;
   std::size_t rank = 0;
-  choices.repeat(SpanKind::item, {.min = 1, .max = 6, .percent = 65},
-                 [&] { boundaries.push_back(domain.key(rank += 1 + choices.below(1 + (domain.size() / 3)))); });
+  choices.repeat(SpanKind::item, {.min = 1, .max = 6, .percent = 65}, [&] {
+    boundaries.push_back(std::to_string(domain.key(rank += 1 + choices.below(1 + (domain.size() / 3)))));
+  });
   for (const Relation& table : tables.relations) {
     if (!is_numeric(table.columns[0].kind) || choices.chance(10)) continue;
-    settings.push_back(fmt::format("partition={}.k:{}", table.sql, fmt::join(boundaries, ",")));
+    settings.push_back(std::format("partition={}.k:{:s}", table.sql, std::views::join_with(boundaries, ',')));
   }
 }
 
@@ -61,9 +62,9 @@ std::string draw_hints(Choices& choices) {
   if (choices.chance(60)) hints.emplace_back(choices.pick({"HASH JOIN", "MERGE JOIN", "LOOP JOIN"}));
   if (choices.chance(35)) hints.emplace_back(choices.pick({"HASH GROUP", "ORDER GROUP"}));
   if (choices.chance(25)) hints.emplace_back("FORCE ORDER");
-  if (choices.chance(15)) hints.push_back(fmt::format("MAXDOP {}", choices.pick({2, 3, 4, 8, 1})));
+  if (choices.chance(15)) hints.push_back(std::format("MAXDOP {}", choices.pick({2, 3, 4, 8, 1})));
   if (choices.chance(15)) hints.emplace_back(choices.pick({"QUERYTRACEON 8649", "QUERYTRACEON 2329"}));
-  return hints.empty() ? "" : fmt::format(" OPTION ({})", fmt::join(hints, ", "));
+  return hints.empty() ? "" : std::format(" OPTION ({:n:})", hints);
 }
 
 }  // namespace
@@ -84,7 +85,7 @@ Case generate_case(Choices& choices, const GenerateOptions& options) {
                        .levels_left = affordable_nesting(tables.tables)};
   generated.sql = generate_query(context, {.outermost = true}).sql;
   if (!context.with_clause.empty()) {
-    generated.sql = fmt::format("WITH {} {}", fmt::join(context.with_clause, ", "), generated.sql);
+    generated.sql = std::format("WITH {:n:} {}", context.with_clause, generated.sql);
   }
   if (features.has(Feature::hints)) generated.sql += draw_hints(choices);
   generated.database = {std::move(tables.tables), std::move(context.views)};

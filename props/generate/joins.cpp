@@ -1,7 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
+#include <utility>
 
 #include "props/generate/context.h"
 
@@ -12,7 +12,7 @@ Relation draw_values(QueryContext& context) {
   Relation values{.columns = {{"column1"}, {"column2", Kind::text}}, .rows = 0};
   context.choices.repeat(SpanKind::rows, {.min = 1, .max = 5, .percent = 70}, [&] {
     const Term key = generate_literal(context, Kind::integer);
-    values.sql += fmt::format("{}({}, {})", values.sql.empty() ? "(VALUES " : ", ", key.sql,
+    values.sql += std::format("{}({}, {})", values.sql.empty() ? "(VALUES " : ", ", key.sql,
                               generate_literal(context, Kind::text).sql);
     ++values.rows;
   });
@@ -41,10 +41,10 @@ Relation draw_derived_table(QueryContext& context) {
   }
   const std::string name = context.new_name(form == 1 ? 'q' : 'v');
   if (form == 1) {
-    context.with_clause.push_back(fmt::format("{} AS ({})", name, query.sql));
+    context.with_clause.push_back(std::format("{} AS ({})", name, query.sql));
   } else {
-    context.views.push_back({name, fmt::format("CREATE VIEW {} AS {}{} {}", name, with_clause.empty() ? "" : "WITH ",
-                                               fmt::join(with_clause, ", "), query.sql)});
+    context.views.push_back({name, std::format("CREATE VIEW {} AS {}{:n:} {}", name, with_clause.empty() ? "" : "WITH ",
+                                               with_clause, query.sql)});
   }
   query.sql = name;
   return context.named_queries.emplace_back(query);
@@ -102,7 +102,7 @@ Term match_columns(QueryContext& context, const Scope& left, const Scope& right,
 
   const std::size_t form = choices.weighted({16, context.features.has(Feature::nulls) ? 6U : 1U, 2});
   const char* comparison = form == 2 ? choices.pick({"<", ">=", "<>"}) : (form == 1 ? "IS" : "=");
-  return {.sql = fmt::format("{} {} {}", a.sql, comparison, b.sql),
+  return {.sql = std::format("{} {} {}", a.sql, comparison, b.sql),
           .collision = form == 2 ? 1 : std::sqrt(a.collision * b.collision)};
 }
 
@@ -165,7 +165,7 @@ class JoinChain {
     }
     if (context_.features.use(Feature::filters, 20)) {
       Scope both = from_.scope;
-      both.terms.insert(both.terms.end(), right.scope.terms.begin(), right.scope.terms.end());
+      both.terms.append_range(right.scope.terms);
       both.rows *= right.scope.rows;
       match.sql += " AND " + generate_filter(context_, both, context_.choices.chance(20) ? 1 : 0);
     }
@@ -184,10 +184,10 @@ class JoinChain {
       from_.conditions.push_back(condition.suffix);
     } else {
       constexpr std::string_view keywords[] = {"JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN"};
-      from_.sql += fmt::format(" {}{} {}{}", condition.prefix, keywords[static_cast<std::size_t>(type)], right.sql,
-                               condition.suffix);
+      from_.sql +=
+          std::format(" {}{} {}{}", condition.prefix, keywords[std::to_underlying(type)], right.sql, condition.suffix);
     }
-    from_.scope.terms.insert(from_.scope.terms.end(), right.scope.terms.begin(), right.scope.terms.end());
+    from_.scope.terms.append_range(right.scope.terms);
     from_.scope.rows = std::max({matches, from_.scope.rows, right.scope.rows});
     is_one_table_ = false;
     from_.allows_star = !has_merged_columns_;

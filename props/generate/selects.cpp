@@ -1,6 +1,6 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
+#include <ranges>
 #include <utility>
 
 #include "props/generate/context.h"
@@ -31,8 +31,8 @@ class ArmWriter {
       column.sql = aliases_[i];
       column.constant = false;
     }
-    relation.sql = fmt::format("SELECT {}{}{}{}{}", distinct_ ? "DISTINCT " : "", fmt::join(list, ", "),
-                               from_and_where_, group_by(), having_and_windows_);
+    relation.sql = std::format("SELECT {}{:n:}{}{}{}", distinct_ ? "DISTINCT " : "", list, from_and_where_, group_by(),
+                               having_and_windows_);
     return relation;
   }
 
@@ -63,8 +63,8 @@ class ArmWriter {
       if (request_.outer != nullptr) visible.terms.push_back(choices_.pick(request_.outer->terms));
       from.conditions.push_back(generate_filter(context_, visible, 2));
     }
-    from_and_where_ = fmt::format(" FROM {}{}{}", from.sql, from.conditions.empty() ? "" : " WHERE ",
-                                  fmt::join(from.conditions, " AND "));
+    from_and_where_ = std::format(" FROM {}{}{:s}", from.sql, from.conditions.empty() ? "" : " WHERE ",
+                                  std::views::join_with(from.conditions, std::string_view(" AND ")));
   }
 
   void write_grouping() {
@@ -73,7 +73,7 @@ class ArmWriter {
     if (!request_.one_row && choices_.chance(85)) {
       choices_.repeat(SpanKind::item, {.min = 1, .max = 3, .percent = 30}, [&] {
         Term key = generate_expression(context_, scope_, Kind::any);
-        if (key.constant || key.sql.find("SELECT") != std::string::npos) key = scope_.terms[0];
+        if (key.constant || key.sql.contains("SELECT")) key = scope_.terms[0];
         // Which spelling stands for a group is open, so an ambiguous key may only be shown.
         const bool only_shown = key.ambiguous && request_.outermost && request_.kinds.empty() && !settled_;
         const bool hidden = key.ambiguous && !only_shown && choices_.chance(30);
@@ -133,7 +133,7 @@ class ArmWriter {
       if (item != items_.end() && key_style_ > 0)
         term = key_style_ == 1 ? std::to_string(position + 1) : aliases_[position];
     }
-    return terms.empty() ? "" : fmt::format(" GROUP BY {}", fmt::join(terms, ", "));
+    return terms.empty() ? "" : std::format(" GROUP BY {:n:}", terms);
   }
 
   QueryContext& context_;
@@ -167,7 +167,7 @@ void add_arms(QueryContext& context, Relation& query, bool outermost, bool settl
     const std::string_view set_operator =
         set_operators[context.choices.weighted({4, 4, 2, query.columns.size() > 2 ? 0U : 3U})];
     const Relation arm = ArmWriter(context, request, settled).relation();
-    query.sql += fmt::format(" {} {}", set_operator, arm.sql);
+    query.sql += std::format(" {} {}", set_operator, arm.sql);
     query.rows += arm.rows;
     for (std::size_t i = 0; i < arm.columns.size(); ++i) {
       Term& column = query.columns[i];
@@ -183,8 +183,8 @@ void add_limit(QueryContext& context, Relation& query, bool one_row) {
   const int limit =
       one_row ? 1
               : (choices.chance(4) ? choices.pick({-1, 1000, 0}) : choices.pick({1, 1, 2, 2, 3, 3, 4, 5, 7, 10, 20}));
-  query.sql += fmt::format(" LIMIT {}", limit);
-  if (query.rows > 10 && choices.chance(18)) query.sql += fmt::format(" OFFSET {}", choices.pick({1, 1, 2, 3, 0}));
+  query.sql += std::format(" LIMIT {}", limit);
+  if (query.rows > 10 && choices.chance(18)) query.sql += std::format(" OFFSET {}", choices.pick({1, 1, 2, 3, 0}));
   if (limit >= 0) query.rows = std::min<double>(query.rows, limit);
 }
 
@@ -194,7 +194,7 @@ void add_total_order(Choices& choices, Relation& query) {
   const std::size_t start = choices.below(width);
   for (std::size_t i = 0; i < width; ++i) {
     query.sql +=
-        fmt::format("{}{}{}", i == 0 ? " ORDER BY " : ", ", ((start + i) % width) + 1, generate_direction(choices));
+        std::format("{}{}{}", i == 0 ? " ORDER BY " : ", ", ((start + i) % width) + 1, generate_direction(choices));
   }
 }
 

@@ -1,8 +1,7 @@
 #include "props/generate/tables.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <limits>
 #include <map>
 
@@ -68,7 +67,7 @@ Value make_value(const ColumnRecipe& recipe, std::size_t rank, const Domain& dom
     case Content::digits:
       return std::to_string(key);
     case Content::dates:
-      return fmt::format("{}-{:02}-{:02}", 1999 + (rank % 3), 1 + (rank * 5 % 12), 1 + (rank * 9 % 28));
+      return std::format("{}-{:02}-{:02}", 1999 + (rank % 3), 1 + (rank * 5 % 12), 1 + (rank * 9 % 28));
     case Content::anything:
       return dice.pick<Value>({key, real, Domain::word(rank), std::to_string(key), Blob{Domain::word(rank)}});
     case Content::wide:
@@ -160,7 +159,7 @@ class TableMaker {
   }
 
   void add_index() {
-    Index index{fmt::format("{}_i{}", table_.name, table_.indexes.size())};
+    Index index{std::format("{}_i{}", table_.name, table_.indexes.size())};
     choices_.repeat(SpanKind::item, {.min = 1, .max = 3, .percent = 40}, [&] {
       const std::size_t position = index.keys.empty() && !choices_.chance(45) ? 0 : choices_.below(recipes_.size());
       const std::string& name = table_.columns[position].name;
@@ -261,7 +260,7 @@ std::string Domain::word(std::size_t rank) {
 GeneratedTables generate_tables(Choices& choices, Features& features, const Domain& domain) {
   GeneratedTables generated;
   choices.repeat(SpanKind::table, {.min = 1, .max = 3, .percent = features.has(Feature::joins) ? 70U : 30U}, [&] {
-    TableMaker(choices, features, domain, fmt::format("t{}", generated.tables.size())).add_to(generated);
+    TableMaker(choices, features, domain, std::format("t{}", generated.tables.size())).add_to(generated);
   });
   return generated;
 }

@@ -1,7 +1,6 @@
 #include "props/harness/census.h"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <set>
 
 #include "engine/plan/describe.h"
@@ -15,23 +14,23 @@ using engine::JoinKind;
 using engine::Routing;
 
 std::string join_shape(std::string_view method, JoinKind kind) {
-  return fmt::format("{} join: {}", method, name_of(kind));
+  return std::format("{} join: {}", method, name_of(kind));
 }
 
 std::string aggregate_shape(std::string_view method, AggregatePhase phase) {
   constexpr std::string_view phases[] = {"complete", "partial", "global"};
-  return fmt::format("{} aggregate: {}", method, phases[static_cast<std::size_t>(phase)]);
+  return std::format("{} aggregate: {}", method, phases[static_cast<std::size_t>(phase)]);
 }
 
 std::string exchange_shape(ExchangeKind kind, Routing routing, bool merging) {
   const std::string_view prefix = merging ? "merging " : "";
-  if (kind == ExchangeKind::gather) return fmt::format("{}gather", prefix);
-  if (kind == ExchangeKind::distribute) return fmt::format("distribute: {}", name_of(routing));
-  return fmt::format("{}repartition: {}", prefix, name_of(routing));
+  if (kind == ExchangeKind::gather) return std::format("{}gather", prefix);
+  if (kind == ExchangeKind::distribute) return std::format("distribute: {}", name_of(routing));
+  return std::format("{}repartition: {}", prefix, name_of(routing));
 }
 
 std::string scan_shape(bool parallel, bool index, bool seek) {
-  return fmt::format("{} {}: {}", index ? "index" : "table", seek ? "seek" : "scan", parallel ? "parallel" : "serial");
+  return std::format("{} {}: {}", index ? "index" : "table", seek ? "seek" : "scan", parallel ? "parallel" : "serial");
 }
 
 struct ShapeCollector {
@@ -137,7 +136,7 @@ std::vector<std::string> known_shapes() {
   for (const AggregatePhase phase : {AggregatePhase::complete, AggregatePhase::partial, AggregatePhase::global}) {
     shapes.insert({aggregate_shape("hash", phase), aggregate_shape("stream", phase)});
   }
-  return {shapes.begin(), shapes.end()};
+  return {std::from_range, shapes};
 }
 
 }  // namespace reweave::props

@@ -1,7 +1,8 @@
 #include "props/harness/replay.h"
 
-#include <fmt/core.h>
 #include <reweave/sim/replay.h>
+
+#include <format>
 
 #include "engine/data/error.h"
 #include "props/harness/run/diagnosis.h"
@@ -18,9 +19,9 @@ auto with_subject(const Trace& trace, Use use) {
     Subject subject(trace);
     return use(subject);
   } catch (const engine::Error& error) {
-    throw BadTrace(fmt::format("the trace's case cannot be run: {}", error.what()));
+    throw BadTrace(std::format("the trace's case cannot be run: {}", error.what()));
   } catch (const SqliteError& error) {
-    throw BadTrace(fmt::format("SQLite refuses the trace's query: {}", error.what()));
+    throw BadTrace(std::format("SQLite refuses the trace's query: {}", error.what()));
   }
 }
 
@@ -51,7 +52,7 @@ bool is_unrecorded(const Trace& trace) {
 CheckedRun follow_trace(const Trace& trace, Trial& trial, Replay& result) {
   const auto note_divergence = [&](const sim::Divergence& divergence) {
     result.divergences.push_back(
-        fmt::format("{} replay diverged at step {}: {}", name_of(result.mode), divergence.step, divergence.reason));
+        std::format("{} replay diverged at step {}: {}", name_of(result.mode), divergence.step, divergence.reason));
   };
   CheckedRun run = trial.replay(trace.schedule, trace.fault);
   if (run.outcome.divergence) {

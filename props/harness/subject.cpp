@@ -1,9 +1,8 @@
 #include "props/harness/subject.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <format>
 
 #include "engine/api/compile.h"
 #include "engine/plan/plan_json.h"
@@ -19,7 +18,7 @@ using Alternatives = std::span<const engine::Alternative>;
 std::string answer_naming(Alternatives alternatives, std::size_t index) {
   const std::string_view name = alternatives[index].name;
   const auto earlier = std::ranges::count(alternatives.first(index), name, &engine::Alternative::name);
-  return earlier == 0 ? std::string(name) : fmt::format("{} {}", name, earlier + 1);
+  return earlier == 0 ? std::string(name) : std::format("{} {}", name, earlier + 1);
 }
 
 /// Gives each question the first of its answers that is still unused, if that is on offer, and otherwise goes by cost.
@@ -96,12 +95,12 @@ Subject::Subject(const Trace& trace) : sql_(trace.sql), settings_(trace.settings
     checksum_ = checksum_of_tables(*connection_, sql_);
     if (checksum_ == file->checksum) return;
     throw BadTrace(
-        fmt::format("{} is not the database that the trace was made from: its checksum differs", file->path));
+        std::format("{} is not the database that the trace was made from: its checksum differs", file->path));
   }
   try {
     open_in_memory(std::get<Database>(trace.database));
   } catch (const SqliteError& error) {
-    throw BadTrace(fmt::format("the trace's tables cannot be made: {}", error.what()));
+    throw BadTrace(std::format("the trace's tables cannot be made: {}", error.what()));
   }
 }
 

@@ -1,10 +1,10 @@
 #include "props/harness/trial.h"
 
-#include <fmt/core.h>
 #include <reweave/sim/replay.h>
 #include <reweave/sync.h>
 
 #include <atomic>
+#include <format>
 #include "engine/run/execution.h"
 #include "props/harness/checkers/invariants.h"
 #include "props/harness/rows.h"
@@ -250,7 +250,7 @@ CheckedRun Trial::simulate_twice(sim::Strategy& strategy, const std::optional<Fa
   if (const auto& divergence = second.outcome.divergence) {
     first.judgement = make_failure(
         FailureKind::nondeterminism,
-        fmt::format("one schedule gave two different runs\nat step {}: {}", divergence->step, divergence->reason));
+        std::format("one schedule gave two different runs\nat step {}: {}", divergence->step, divergence->reason));
   } else if (output() != first_output) {
     first.judgement = make_failure(FailureKind::nondeterminism, "one schedule gave two different results");
   } else if (second.failure() != nullptr) {

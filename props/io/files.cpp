@@ -1,12 +1,12 @@
 #include "props/io/files.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <format>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 using OpenFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 [[noreturn]] void throw_file_error(std::string_view action, const std::string& path, std::string_view cause) {
-  throw std::runtime_error(fmt::format("cannot {} {}: {}", action, path, cause));
+  throw std::runtime_error(std::format("cannot {} {}: {}", action, path, cause));
 }
 
 std::string last_cause() { return std::generic_category().message(errno); }
@@ -38,7 +38,7 @@ void replace_file(const std::string& path, std::string_view contents) {
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) throw_file_error("write", path, error.message());
 
-  const fs::path draft = target.parent_path() / fmt::format(".reweave-{}.partial", ::gettid());
+  const fs::path draft = target.parent_path() / std::format(".reweave-{}.partial", ::gettid());
   fs::remove(draft, error);
   const OpenFile file(std::fopen(draft.c_str(), "wbxe"), std::fclose);
   // A file that was private stays so.
@@ -57,7 +57,7 @@ void replace_file(const std::string& path, std::string_view contents) {
 
 std::string read_file(const std::string& path, std::uint64_t max_bytes) {
   const auto require_within_limit = [&](std::uint64_t bytes) {
-    if (bytes > max_bytes) throw_file_error("read", path, fmt::format("it passes the limit of {} bytes", max_bytes));
+    if (bytes > max_bytes) throw_file_error("read", path, std::format("it passes the limit of {} bytes", max_bytes));
   };
   std::error_code has_no_size;
   const std::uint64_t size = fs::file_size(path, has_no_size);

@@ -9,8 +9,7 @@ namespace reweave::props {
 
 std::string shell_quoted(const std::string& word) {
   const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("/._-+=:,@").find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("/._-+=:,@").contains(c);
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   return "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";

@@ -1,6 +1,7 @@
 #include "props/model/database.h"
 
-#include <fmt/format.h>
+#include <format>
+#include <ranges>
 
 namespace reweave::props {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 std::string collate_clause(const std::string& collation) { return collation.empty() ? "" : " COLLATE " + collation; }
 
 std::string column_definition(const Column& column) {
-  return fmt::format("{}{}{}{}{}{}", quote_name(column.name), column.type.empty() ? "" : " ", column.type,
+  return std::format("{}{}{}{}{}{}", quote_name(column.name), column.type.empty() ? "" : " ", column.type,
                      column.integer_primary_key ? " PRIMARY KEY" : "", column.not_null ? " NOT NULL" : "",
                      collate_clause(column.collation));
 }
@@ -19,13 +20,11 @@ std::string key_list(const Index& index) {
   for (const IndexKey& key : index.keys) {
     keys.push_back(quote_name(key.column) + collate_clause(key.collation) + (key.descending ? " DESC" : ""));
   }
-  return fmt::format("({})", fmt::join(keys, ", "));
+  return std::format("({:n:})", keys);
 }
 
 std::string table_definition(const Table& table) {
-  std::vector<std::string> parts;
-  parts.reserve(table.columns.size());
-  for (const Column& column : table.columns) parts.push_back(column_definition(column));
+  std::vector parts(std::from_range, table.columns | std::views::transform(column_definition));
   std::string indexes;
   for (const Index& index : table.indexes) {
     if (index.kind == Index::Kind::primary_key) {
@@ -33,11 +32,11 @@ std::string table_definition(const Table& table) {
     } else if (index.kind == Index::Kind::unique_constraint) {
       parts.push_back("UNIQUE " + key_list(index));
     } else {
-      indexes += fmt::format("CREATE {}INDEX {} ON {} {};\n", index.kind == Index::Kind::unique ? "UNIQUE " : "",
+      indexes += std::format("CREATE {}INDEX {} ON {} {};\n", index.kind == Index::Kind::unique ? "UNIQUE " : "",
                              quote_name(index.name), quote_name(table.name), key_list(index));
     }
   }
-  return fmt::format("CREATE TABLE {} ({}){};\n{}", quote_name(table.name), fmt::join(parts, ", "),
+  return std::format("CREATE TABLE {} ({:n:}){};\n{}", quote_name(table.name), parts,
                      table.without_rowid ? " WITHOUT ROWID" : "", indexes);
 }
 

@@ -1,9 +1,8 @@
 #include "props/model/value.h"
 
-#include <fmt/format.h>
-
 #include <bit>
 #include <cmath>
+#include <format>
 
 #include "props/choice/choices.h"
 
@@ -22,18 +21,19 @@ struct LiteralWriter {
 
   std::string operator()(double real) const {
     if (std::isinf(real)) return real > 0 ? "9e999" : "-9e999";
-    const std::string digits = fmt::format("{}", real);
+    if (std::abs(real) < 1e16 && real == std::trunc(real)) return std::format("{:.1f}", real);
+    const std::string digits = std::format("{}", real);
     return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
   }
 
   std::string operator()(const std::string& text) const {
-    if (text.find('\0') == std::string::npos) return enclose(text, '\'');
+    if (!text.contains('\0')) return enclose(text, '\'');
     return "CAST(" + (*this)(Blob{text}) + " AS TEXT)";
   }
 
   std::string operator()(const Blob& blob) const {
     std::string literal = "x'";
-    for (const char byte : blob.bytes) literal += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+    for (const char byte : blob.bytes) literal += std::format("{:02x}", static_cast<unsigned char>(byte));
     return literal + '\'';
   }
 };

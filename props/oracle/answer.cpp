@@ -1,8 +1,7 @@
 #include "props/oracle/answer.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <limits>
 
 #include <set>
@@ -42,7 +41,7 @@ class AnswerReader {
     if (expression.empty()) return std::nullopt;
     if (const auto number = whole_number(expression)) return number;
     const std::string sql =
-        fmt::format("{} SELECT CAST(0 + ({}) AS INTEGER)", text_of(select_.with), text_of(expression));
+        std::format("{} SELECT CAST(0 + ({}) AS INTEGER)", text_of(select_.with), text_of(expression));
     const Value value = connection_.query(sql).at(0).at(0);
     const auto* bound = std::get_if<std::int64_t>(&value);
     if (bound == nullptr) throw SqliteError("datatype mismatch");
@@ -57,7 +56,7 @@ class AnswerReader {
     while (!answer.truncated && statement.step()) {
       answer.rows.push_back(statement.row());
       const std::size_t count = answer.rows.size();
-      if (count > max_rows_ && count <= last) throw SqliteError(fmt::format("more than {} rows", max_rows_));
+      if (count > max_rows_ && count <= last) throw SqliteError(std::format("more than {} rows", max_rows_));
       answer.truncated = count > last + std::min(rows_beyond_limit, max_rows_);
     }
     answer.first = std::min(first, answer.rows.size());
@@ -71,7 +70,7 @@ class AnswerReader {
     if (!with_sort_keys(select_, bindings_)) return std::nullopt;
     Answer answer = read_rows(prepare_variation(connection_, bindings_, [this](const Bindings& bindings) {
       keyed_ = with_sort_keys(select_, bindings);
-      return fmt::format("{} {} ORDER BY {}", text_of(select_.with), keyed_->sql, order_list());
+      return std::format("{} {} ORDER BY {}", text_of(select_.with), keyed_->sql, order_list());
     }));
     answer.keys.resize(answer.rows.size());
     for (const SortKey& key : keyed_->keys) {
@@ -111,7 +110,7 @@ class AnswerReader {
 
   /// Sees how many of four strings stay distinct in a UNION that takes its collation from the column.
   Collation column_collation(const std::string& select, std::size_t column) const {
-    const std::string sql = fmt::format(
+    const std::string sql = std::format(
         "{} SELECT * FROM ({}SELECT c{} FROM reweave_rows UNION VALUES ('a'), ('A'), ('a '), ('a  '))",
         text_of(select_.with), name_columns("SELECT * FROM (" + select + ") LIMIT 0", keyed_->width), column);
     const std::size_t distinct = connection_.query(sql).size();

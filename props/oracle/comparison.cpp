@@ -1,6 +1,6 @@
 #include "props/oracle/comparison.h"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace reweave::props {
 namespace {
@@ -17,9 +17,9 @@ template <class Entry, class Format>
 std::string list_some(std::string_view label, const std::vector<Entry>& entries, std::size_t max_rows, Format format) {
   std::string lines;
   for (std::size_t i = 0; i < entries.size() && i < max_rows; ++i) {
-    lines += fmt::format("\n  {:<10}  {}", label, format(entries[i]));
+    lines += std::format("\n  {:<10}  {}", label, format(entries[i]));
   }
-  if (entries.size() > max_rows) lines += fmt::format("\n  {:<10}  and {} more", label, entries.size() - max_rows);
+  if (entries.size() > max_rows) lines += std::format("\n  {:<10}  and {} more", label, entries.size() - max_rows);
   return lines;
 }
 
@@ -28,9 +28,9 @@ std::string list_some(std::string_view label, const std::vector<Entry>& entries,
 std::string describe(const Mismatch& mismatch, std::size_t max_rows) {
   const auto show = [](const Row& row) { return abridged(to_sql(row)); };
   const auto show_place = [&](const MisorderedRow& row) {
-    return fmt::format("row {} is {}, where SQLite has {}", row.position + 1, show(row.actual), show(row.expected));
+    return std::format("row {} is {}, where SQLite has {}", row.position + 1, show(row.actual), show(row.expected));
   };
-  return fmt::format("{} row{}, where SQLite has {}", mismatch.actual_count, mismatch.actual_count == 1 ? "" : "s",
+  return std::format("{} row{}, where SQLite has {}", mismatch.actual_count, mismatch.actual_count == 1 ? "" : "s",
                      mismatch.expected_count) +
          list_some("missing", mismatch.missing, max_rows, show) +
          list_some("unexpected", mismatch.unexpected, max_rows, show) +

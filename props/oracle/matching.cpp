@@ -160,7 +160,7 @@ Mismatch bag_difference(const Answer& expected, const std::vector<TieGroup>& gro
       if (!paired[i]) absent.push_back(expected.rows[i]);
     }
     absent.resize(absent.size() - std::min(absent.size(), group.spare()));
-    mismatch.missing.insert(mismatch.missing.end(), absent.begin(), absent.end());
+    mismatch.missing.append_range(absent);
   }
   return mismatch;
 }

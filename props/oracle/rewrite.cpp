@@ -1,9 +1,8 @@
 #include "props/oracle/rewrite.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <format>
 #include "props/oracle/snapshot.h"
 #include "props/oracle/text/terms.h"
 
@@ -128,12 +127,12 @@ std::string expand_aliases(Tokens expression, const Core& core, const Bindings& 
     const bool is_keyword = i > 0 && !token.is_name() && ends_expression(expression[i - 1]);
     const auto item = stands_alone && !is_keyword ? aliased_item(expression.subspan(i, 1), core) : std::nullopt;
     if (item && bindings.aliases.contains(token.key)) {
-      text += fmt::format("({}) ", text_of(core.items[*item].expression));
+      text += std::format("({}) ", text_of(core.items[*item].expression));
     } else if (item && token.text.starts_with('"')) {
       // In double quotes an unknown name would pass for a string, and SQLite would not object.
-      text += fmt::format("`{}` ", boost::algorithm::replace_all_copy(token.key, "`", "``"));
+      text += std::format("`{}` ", boost::algorithm::replace_all_copy(token.key, "`", "``"));
     } else {
-      text += fmt::format("{} ", token.text);
+      text += std::format("{} ", token.text);
     }
   }
   return text;
@@ -141,18 +140,18 @@ std::string expand_aliases(Tokens expression, const Core& core, const Bindings& 
 
 std::string with_item(const Core& core, const std::string& item, Having having) {
   const bool drops = having == Having::dropped && !core.having.empty();
-  return fmt::format("SELECT {}, {} {}", item_list(core), item,
+  return std::format("SELECT {}, {} {}", item_list(core), item,
                      drops ? replaced(core.after_items, core.having, "1") : std::string(text_of(core.after_items)));
 }
 
 std::string column_list(std::size_t width) {
   std::string list = "c0";
-  for (std::size_t i = 1; i < width; ++i) list += fmt::format(", c{}", i);
+  for (std::size_t i = 1; i < width; ++i) list += std::format(", c{}", i);
   return list;
 }
 
 std::string name_columns(const std::string& select, std::size_t width) {
-  return fmt::format("WITH reweave_rows({}) AS ({}) ", column_list(width), select);
+  return std::format("WITH reweave_rows({}) AS ({}) ", column_list(width), select);
 }
 
 std::optional<KeyedSelect> with_sort_keys(const Select& select, const Bindings& bindings) {
@@ -170,7 +169,7 @@ std::optional<KeyedSelect> with_sort_keys(const Select& select, const Bindings& 
     if (const auto item = aliased_item(without_collate(term.expression), core)) {
       for_term.aliases.insert(core.items[*item].alias);
     }
-    added += fmt::format(", {} AS reweave_key{}", expand_aliases(term.expression, core, for_term), keyed.width);
+    added += std::format(", {} AS reweave_key{}", expand_aliases(term.expression, core, for_term), keyed.width);
     keyed.keys.push_back({keyed.width++});
   }
   if (!added.empty()) {
@@ -201,11 +200,11 @@ std::string inline_views(const Connection& connection, std::string_view sql) {
     if (std::ranges::any_of(definition.subspan(as), is_hidden)) {
       throw SqliteError("a table of the WITH clause hides a name in the view " + view.name);
     }
-    tables.push_back(fmt::format("{} AS ({})", text_of(definition.first(as)), text_of(definition.subspan(as + 1))));
+    tables.push_back(std::format("{} AS ({})", text_of(definition.first(as)), text_of(definition.subspan(as + 1))));
     views.insert(lower_case(view.name));
   }
   if (views.empty()) return std::string(sql);
-  return without_schema(fmt::format("WITH {} {}", fmt::join(tables, ", "), text_of(select.body)), views);
+  return without_schema(std::format("WITH {:n:} {}", tables, text_of(select.body)), views);
 }
 
 }  // namespace reweave::props

@@ -1,9 +1,9 @@
 #include "props/oracle/snapshot.h"
 
-#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "props/oracle/text/tokens.h"
@@ -27,7 +27,7 @@ struct Objects {
 
 Objects all_objects(const Connection& connection) {
   Objects objects;
-  for (const Row& row : connection.query(fmt::format(
+  for (const Row& row : connection.query(std::format(
            "SELECT name, sql, type = 'view' FROM {} WHERE (type = 'view' OR type = 'table' AND rootpage > 0) "
            "AND substr(name, 1, 7) <> 'sqlite_'",
            visible_schema))) {
@@ -108,7 +108,7 @@ void read_rows(const Connection& connection, Table& table) {
   const bool hidden_rowid = !table.without_rowid && std::none_of(table.columns.begin(), table.columns.end(),
                                                                  [](const Column& c) { return c.integer_primary_key; });
   table.rows = connection.query(
-      fmt::format("SELECT *{} FROM {} NOT INDEXED", hidden_rowid ? ", _rowid_" : "", quote_name(table.name)));
+      std::format("SELECT *{} FROM {} NOT INDEXED", hidden_rowid ? ", _rowid_" : "", quote_name(table.name)));
   if (!hidden_rowid) return;
   bool consecutive = true;
   for (Row& row : table.rows) {
@@ -152,10 +152,10 @@ void for_each_stored_row(const Connection& connection, std::string_view sql,
                          const std::function<void(const Row&)>& visit) {
   const Objects objects = named_objects(connection, sql);
   for (const View& view : objects.views) visit({view.sql});
-  const std::string definitions = fmt::format("SELECT sql FROM {} WHERE tbl_name = ? ORDER BY name", visible_schema);
+  const std::string definitions = std::format("SELECT sql FROM {} WHERE tbl_name = ? ORDER BY name", visible_schema);
   for (const std::string& table : objects.tables) {
     std::ranges::for_each(connection.query(definitions, {table}), std::cref(visit));
-    Statement rows = connection.prepare(fmt::format("SELECT * FROM {} NOT INDEXED", quote_name(table)));
+    Statement rows = connection.prepare(std::format("SELECT * FROM {} NOT INDEXED", quote_name(table)));
     while (rows.step()) visit(rows.row());
   }
 }

@@ -1,6 +1,7 @@
 #include "props/shrink/query_cuts.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "props/oracle/oracle.h"
@@ -22,10 +23,7 @@ Tokens with_separator(const std::vector<Tokens>& list, std::size_t index) {
 }
 
 std::vector<Tokens> item_list(const Core& core) {
-  std::vector<Tokens> items;
-  items.reserve(core.items.size());
-  for (const SelectItem& item : core.items) items.push_back(item.whole);
-  return items;
+  return {std::from_range, core.items | std::views::transform(&SelectItem::whole)};
 }
 
 class QueryCutter {
@@ -40,7 +38,7 @@ class QueryCutter {
       cut_select(select);
       if (select.use != Select::Use::result) replace(selects.front().body, text_of(select.body));
     }
-    std::vector<std::string> cuts(cuts_.begin(), cuts_.end());
+    std::vector<std::string> cuts(std::from_range, cuts_);
     std::stable_sort(cuts.begin(), cuts.end(), [](const auto& a, const auto& b) { return a.size() < b.size(); });
     return cuts;
   }

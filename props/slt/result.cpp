@@ -1,11 +1,11 @@
 #include "props/slt/result.h"
 
-#include <fmt/format.h>
 #include <nettle/md5.h>
 #include <sqlite3.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <memory>
 
 #include "engine/expr/conversion.h"
@@ -64,21 +64,23 @@ std::string hash_line(std::span<const std::string> values) {
   md5_init(&state);
   md5_update(&state, lines.size(), reinterpret_cast<const std::uint8_t*>(lines.data()));
   md5_digest(&state, digest.size(), digest.data());
-  return fmt::format("{} values hashing to {:02x}", values.size(), fmt::join(digest, ""));
+  std::string line = std::format("{} values hashing to ", values.size());
+  for (const std::uint8_t byte : digest) line += std::format("{:02x}", byte);
+  return line;
 }
 
 std::optional<std::string> find_difference(std::span<const std::string> values, const QueryRecord& query) {
   const std::vector<std::string>& expected = query.expected;
-  if (expected.size() == 1 && expected.front().find(" values hashing to ") != std::string::npos) {
+  if (expected.size() == 1 && expected.front().contains(" values hashing to ")) {
     const std::string hashed = hash_line(values);
     if (hashed == expected.front()) return std::nullopt;
-    return fmt::format("expected {}, but got {}", expected.front(), hashed);
+    return std::format("expected {}, but got {}", expected.front(), hashed);
   }
   if (values.size() != expected.size())
-    return fmt::format("expected {} values, but got {}", expected.size(), values.size());
+    return std::format("expected {} values, but got {}", expected.size(), values.size());
   const auto [got, wanted] = std::mismatch(values.begin(), values.end(), expected.begin());
   if (got == values.end()) return std::nullopt;
-  return fmt::format("expected {} as value {}, but got {}", *wanted, got - values.begin() + 1, *got);
+  return std::format("expected {} as value {}, but got {}", *wanted, got - values.begin() + 1, *got);
 }
 
 }  // namespace reweave::props::slt

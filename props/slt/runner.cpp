@@ -1,7 +1,9 @@
 #include "props/slt/runner.h"
 
-#include <fmt/format.h>
 #include <sqlite3.h>
+
+#include <format>
+#include <ranges>
 
 #include "engine/data/error.h"
 #include "props/slt/result.h"
@@ -23,7 +25,7 @@ engine::Settings tiny_settings(std::size_t table_rows, Choices& choices) {
 }
 
 std::string summary_of(const Failure& failure) {
-  return fmt::format("{}\n{}", name_of(failure.kind), fmt::join(describe(failure), "\n"));
+  return std::format("{}\n{:s}", name_of(failure.kind), std::views::join_with(describe(failure), '\n'));
 }
 
 }  // namespace
@@ -40,7 +42,7 @@ Outcome Runner::run(const Record& record) {
   } catch (const engine::Error& error) {
     return {error.kind() == engine::ErrorKind::unsupported ? Status::unsupported : Status::failed, error.what()};
   } catch (const SqliteError& error) {
-    return {Status::failed, fmt::format("SQLite refuses it: {}", error.what())};
+    return {Status::failed, std::format("SQLite refuses it: {}", error.what())};
   }
 }
 
@@ -48,7 +50,7 @@ Outcome Runner::run_statement(const std::string& sql, const StatementRecord& sta
   catalog_->invalidate();
   const bool failed = sqlite3_exec(connection_.handle(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK;
   if (failed == statement.must_fail) return {};
-  return {Status::failed, failed ? fmt::format("SQLite refuses it: {}", sqlite3_errmsg(connection_.handle()))
+  return {Status::failed, failed ? std::format("SQLite refuses it: {}", sqlite3_errmsg(connection_.handle()))
                                  : "SQLite runs it without the error that the file expects"};
 }
 
@@ -57,7 +59,7 @@ Outcome Runner::run_query(const Record& record, const QueryRecord& query) {
   Subject subject(*catalog_, "", record.sql, options_.settings);
   const Planned planned = plan(subject, choices);
   if (const std::size_t width = planned.prepared.plan().root.columns.size(); width != query.types.size()) {
-    return {Status::failed, fmt::format("expected {} columns, but got {}", query.types.size(), width)};
+    return {Status::failed, std::format("expected {} columns, but got {}", query.types.size(), width)};
   }
   Trial trial(subject, planned);
   const CheckedRun run = trial.simulate(*sim::make_strategy("random", choices.seed()));
@@ -89,7 +91,7 @@ Outcome Runner::judge(const QueryRecord& query, std::span<const Row> rows, const
   if (query.label.empty()) return {};
   const std::string hashed = hash_line(values);
   if (hash_by_label_.try_emplace(query.label, hashed).first->second == hashed) return {};
-  return {Status::failed, fmt::format("an earlier query with the label {} had another result", query.label)};
+  return {Status::failed, std::format("an earlier query with the label {} had another result", query.label)};
 }
 
 }  // namespace reweave::props::slt

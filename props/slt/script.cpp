@@ -1,10 +1,9 @@
 #include "props/slt/script.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
+#include <format>
 #include <stdexcept>
 
 #include "props/io/files.h"
@@ -107,7 +106,7 @@ class ScriptReader {
   }
 
   [[noreturn]] void fail(std::string_view cause) const {
-    throw std::runtime_error(fmt::format("{}, line {}: not sqllogictest: {}", origin_, line_number_, cause));
+    throw std::runtime_error(std::format("{}, line {}: not sqllogictest: {}", origin_, line_number_, cause));
   }
 
   std::string_view rest_;

@@ -66,7 +66,7 @@ std::optional<Finding> SuiteRunner::check(const QueryProperty& property, const S
   Choices choices(stream);
   const std::uint64_t seed = choices.seed();
   Case generated = generate_case(choices, generate_options(property.focus));
-  generated.settings.insert(generated.settings.end(), options_.settings.begin(), options_.settings.end());
+  generated.settings.append_range(options_.settings);
   Subject subject(std::move(generated));
   const Report report = harness_for(property.emphasis).check(subject, choices, seed);
   ++summary_.queries;

@@ -1,9 +1,9 @@
 #include "props/trace/checksum.h"
 
-#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <cstdint>
+#include <format>
 
 #include "props/oracle/snapshot.h"
 
@@ -22,7 +22,7 @@ std::string_view bytes_in(const Number& number) {
 }  // namespace
 
 std::string checksum_of_text(std::string_view text) {
-  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+  return std::format("{:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
 std::string checksum_of_tables(const Connection& connection, std::string_view sql) {
@@ -33,7 +33,7 @@ std::string checksum_of_tables(const Connection& connection, std::string_view sq
       hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash + value.index());
     }
   });
-  return fmt::format("{:016x}", hash);
+  return std::format("{:016x}", hash);
 }
 
 }  // namespace reweave::props

@@ -1,9 +1,8 @@
 #include "props/trace/failure.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <format>
 #include <sstream>
 
 namespace reweave::props {
@@ -41,7 +40,7 @@ void append_indented(std::vector<std::string>& lines, const std::string& text, s
 
 Failure make_failure(FailureKind kind, std::string message, std::optional<engine::NodeId> node) {
   std::string signature =
-      fmt::format("{}: {}", name_of(kind), generalised(std::string_view(message).substr(0, message.find('\n'))));
+      std::format("{}: {}", name_of(kind), generalised(std::string_view(message).substr(0, message.find('\n'))));
   return {.kind = kind, .message = std::move(message), .signature = std::move(signature), .node = node};
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/parallel/wait_graph.h"
@@ -55,7 +56,7 @@ inline constexpr std::array<std::string_view, 19> failure_kind_names{"wrong_rows
 
 static_assert(failure_kind_names.size() == static_cast<std::size_t>(FailureKind::timeout) + 1);
 
-constexpr std::string_view name_of(FailureKind kind) { return failure_kind_names[static_cast<std::size_t>(kind)]; }
+constexpr std::string_view name_of(FailureKind kind) { return failure_kind_names[std::to_underlying(kind)]; }
 
 struct Failure {
   FailureKind kind = FailureKind::wrong_rows;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 #include "engine/parallel/task.h"
@@ -27,7 +28,7 @@ inline constexpr std::array<std::string_view, 9> fault_kind_names{"cancel",     
                                                                   "failed_read",    "failed_spill", "full_spill",
                                                                   "refused_memory", "busy_pool",    "queued_cancel"};
 
-constexpr std::string_view name_of(FaultKind kind) { return fault_kind_names[static_cast<std::size_t>(kind)]; }
+constexpr std::string_view name_of(FaultKind kind) { return fault_kind_names[std::to_underlying(kind)]; }
 
 /// Such a fault has one chance, as a parallel query arrives, and takes it whatever step it was given.
 constexpr bool strikes_on_arrival(FaultKind kind) {

@@ -1,8 +1,7 @@
 #include "props/trace/narrate.h"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <format>
 
 #include "engine/plan/describe.h"
 #include "props/io/wording.h"
@@ -39,44 +38,44 @@ bool fits(const engine::Event& event, const engine::PlanNode& node) {
 }
 
 std::string task_in(const engine::TaskGroup& group, std::int64_t worker) {
-  if (worker < 0 && group.size > 1) return fmt::format("branch {}", group.branch);
+  if (worker < 0 && group.size > 1) return std::format("branch {}", group.branch);
   return to_string(group[worker < 0 ? 0 : static_cast<std::uint32_t>(worker)]);
 }
 
 std::string phrase_of_grant(const engine::Event& event, const engine::PreparedPlan& plan) {
   const std::string& table = std::get<engine::Scan>(plan.node(event.node).operation).table->schema().name;
-  if (event.second - event.first == 1) return fmt::format("takes page {} of {}", event.first, table);
-  return fmt::format("takes pages {}-{} of {}", event.first, event.second - 1, table);
+  if (event.second - event.first == 1) return std::format("takes page {} of {}", event.first, table);
+  return std::format("takes pages {}-{} of {}", event.first, event.second - 1, table);
 }
 
 std::string phrase_of_wait(const engine::Event& event, const engine::ExchangeShape& exchange) {
   using engine::WaitKind;
   const auto kind = static_cast<WaitKind>(event.first);
   const bool on_producers = kind == WaitKind::rows || kind == WaitKind::open || kind == WaitKind::exit;
-  return fmt::format("{} {} at {}", phrase_of(kind),
+  return std::format("{} {} at {}", phrase_of(kind),
                      task_in(on_producers ? exchange.producers : exchange.consumers, event.second), exchange.name());
 }
 
 std::string phrase_at_exchange(const engine::Event& event, const engine::ExchangeShape& exchange) {
   const std::string name = exchange.name();
   const auto transfer = [&](std::string_view verb, std::string_view direction, const engine::TaskGroup& other_side) {
-    return fmt::format("{} {} {} {} at {}, {}/{} packets", verb, counted(event.second, "row"), direction,
+    return std::format("{} {} {} {} at {}, {}/{} packets", verb, counted(event.second, "row"), direction,
                        task_in(other_side, event.first), name, event.third, exchange.lane_packets);
   };
   switch (event.kind) {
     case EventKind::start:
-      return fmt::format("starts to produce for {}", name);
+      return std::format("starts to produce for {}", name);
     case EventKind::exit:
-      return fmt::format("ends its stream to {}", name);
+      return std::format("ends its stream to {}", name);
     case EventKind::send:
       return transfer("sends", "to", exchange.consumers);
     case EventKind::receive:
       return transfer("receives", "from", exchange.producers);
     case EventKind::overflow:
-      return fmt::format("ends a stall: its lane to {} at {} overflows to {}", task_in(exchange.consumers, event.first),
+      return std::format("ends a stall: its lane to {} at {} overflows to {}", task_in(exchange.consumers, event.first),
                          name, event.second != 0 ? "a file" : "memory");
     case EventKind::close:
-      return fmt::format("closes {} early, and drops {}", name, counted(event.first, "packet"));
+      return std::format("closes {} early, and drops {}", name, counted(event.first, "packet"));
     case EventKind::wait:
       return phrase_of_wait(event, exchange);
     default:
@@ -96,7 +95,7 @@ std::optional<std::string> phrase_of_other(const sim::Event& event) {
                                             "finds the pool busy until the query is cancelled"};
   static_assert(fault_phrases.size() == fault_kind_names.size());
   if (event.kind == sim::Event::Kind::choice && event.values[0] != 0) {
-    return fmt::format("is dealt {} of 0-{} for \"{}\"", event.values[0],
+    return std::format("is dealt {} of 0-{} for \"{}\"", event.values[0],
                        static_cast<std::uint32_t>(event.values[1]) - 1, event.label);
   }
   const auto kind = static_cast<std::uint64_t>(event.values[1]);
@@ -118,14 +117,14 @@ std::optional<TaskEvent> decode(const sim::Event& mark, const engine::PreparedPl
 
 std::string node_name(const engine::PreparedPlan& plan, engine::NodeId node) {
   if (is_exchange(plan.node(node))) return shape_at(plan, node).name();
-  return fmt::format("{} (node {})", operator_name(plan.node(node)), node);
+  return std::format("{} (node {})", operator_name(plan.node(node)), node);
 }
 
 std::string phrase_of(const TaskEvent& told, const engine::PreparedPlan& plan) {
   const engine::Event& event = told.event;
   if (event.kind == EventKind::grant) return phrase_of_grant(event, plan);
   if (event.kind == EventKind::spill) {
-    return fmt::format("spills {} at {}", counted(event.first, "byte"), node_name(plan, event.node));
+    return std::format("spills {} at {}", counted(event.first, "byte"), node_name(plan, event.node));
   }
   return phrase_at_exchange(event, shape_at(plan, event.node));
 }

@@ -1,6 +1,6 @@
 #include "props/trace/trace.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "props/io/files.h"
 #include "props/trace/checksum.h"
@@ -15,12 +15,12 @@ Trace ending_in(Trace trace, Failure failure) {
 
 std::string digest_of(const Trace& trace) {
   const OutputDigest output = trace.output.value_or(OutputDigest{});
-  return checksum_of_text(fmt::format("{} {} {}", trace.schedule.digest(), output.rows, output.hash));
+  return checksum_of_text(std::format("{} {} {}", trace.schedule.digest(), output.rows, output.hash));
 }
 
 std::string file_name_of(const Trace& trace) {
   const std::string identity = checksum_of_text(digest_of(trace) + trace.sql + trace.plan);
-  return fmt::format("{}-{:.8}.json", trace.failure ? name_of(trace.failure->kind) : "run", identity);
+  return std::format("{}-{:.8}.json", trace.failure ? name_of(trace.failure->kind) : "run", identity);
 }
 
 bool holds_user_rows(const Trace& trace) {
@@ -33,7 +33,7 @@ Trace read_trace(const std::string& path) {
   try {
     return parse_trace(read_file(path, max_trace_bytes));
   } catch (const BadTrace& error) {
-    throw BadTrace(fmt::format("{}: {}", path, error.what()));
+    throw BadTrace(std::format("{}: {}", path, error.what()));
   }
 }
 
@@ -41,7 +41,7 @@ void write_trace(const std::string& path, const Trace& trace, std::span<const st
   try {
     write_file(path, to_json_text(trace), inputs);
   } catch (const BadTrace& error) {
-    throw BadTrace(fmt::format("cannot write {}: {}", path, error.what()));
+    throw BadTrace(std::format("cannot write {}: {}", path, error.what()));
   }
 }
 

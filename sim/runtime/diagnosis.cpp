@@ -43,7 +43,7 @@ std::vector<TaskId> find_cycle(const World& world) {
 
   std::vector<TaskId> path;
   auto task = static_cast<TaskId>(std::ranges::max_element(waits) - waits.begin());
-  while (std::ranges::find(path, task) == path.end()) {
+  while (!std::ranges::contains(path, task)) {
     path.push_back(task);
     const std::vector<TaskId> blockers = blockers_of(world, task);
     task = *std::ranges::find_if(blockers, [&](TaskId blocker) { return waits[blocker] != 0; });

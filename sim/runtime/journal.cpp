@@ -106,7 +106,7 @@ void Journal::end_task() {
 
 Schedule Journal::snapshot() const {
   Lock held = lock();
-  Schedule schedule{{steps_.begin(), steps_.end()}, {events_.begin(), events_.end()}, tasks_ > 0 && live_tasks_ == 0};
+  Schedule schedule{{std::from_range, steps_}, {std::from_range, events_}, tasks_ > 0 && live_tasks_ == 0};
   const TaskId tasks = tasks_;
   held.unlock();
 

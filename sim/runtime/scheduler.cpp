@@ -188,7 +188,7 @@ bool Scheduler::await_step(std::uint64_t step) {
   disable(task);
   check_again_at(0);
   this->step(Op::start, 0, {nullptr, 0});
-  return std::ranges::find(intruders_, task, &Intruder::task) != intruders_.end();
+  return std::ranges::contains(intruders_, task, &Intruder::task);
 }
 
 TaskId Scheduler::admit_intruders() {

@@ -110,7 +110,7 @@ class StrictReplay final : public Strategy {
   /// Whether the schedule was cut while this step was its thread's latest, and so may lack some of its events.
   bool was_in_flight(std::size_t index) const {
     const auto later = std::span(expected_.steps).subspan(index + 1);
-    return !expected_.complete && std::ranges::find(later, expected_.steps[index].task, &Step::task) == later.end();
+    return !expected_.complete && !std::ranges::contains(later, expected_.steps[index].task, &Step::task);
   }
 
   const Schedule& expected_;

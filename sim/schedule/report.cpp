@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <ostream>
+#include <utility>
 
 #include "sim/schedule/text.h"
 
@@ -40,7 +41,7 @@ std::string counted(std::uint64_t count, const char* noun) {
 
 }  // namespace
 
-std::string_view to_string(FailureKind kind) { return failure_kind_names.at(static_cast<std::size_t>(kind)); }
+std::string_view to_string(FailureKind kind) { return failure_kind_names.at(std::to_underlying(kind)); }
 
 std::ostream& operator<<(std::ostream& out, FailureKind kind) { return out << to_string(kind); }
 

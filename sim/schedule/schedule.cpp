@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "sim/schedule/hash.h"
 
@@ -53,7 +54,7 @@ const char* intern(std::string_view text) {
 }
 
 std::string_view to_string(Op op) { return op_names.at(static_cast<std::size_t>(op)); }
-std::string_view to_string(Event::Kind kind) { return event_kind_names.at(static_cast<std::size_t>(kind)); }
+std::string_view to_string(Event::Kind kind) { return event_kind_names.at(std::to_underlying(kind)); }
 std::optional<Op> parse_op(std::string_view text) { return parse_enumerator<Op>(op_names, text); }
 std::optional<Event::Kind> parse_event_kind(std::string_view text) {
   return parse_enumerator<Event::Kind>(event_kind_names, text);

@@ -23,7 +23,7 @@ class TokenReader {
   bool at_end() const { return rest_.empty(); }
 
   char letter(std::string_view allowed) {
-    if (rest_.empty() || allowed.find(rest_.front()) == std::string_view::npos) refuse();
+    if (rest_.empty() || !allowed.contains(rest_.front())) refuse();
     const char found = rest_.front();
     rest_.remove_prefix(1);
     return found;

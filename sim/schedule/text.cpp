@@ -10,7 +10,7 @@ std::string describe(Site site) {
   if (site.file == nullptr) return "";
   const std::string_view path = site.file;
   for (const std::string_view library : {"/include/c++/", "/reweave/sync/"}) {
-    if (path.find(library) != std::string_view::npos) return "";
+    if (path.contains(library)) return "";
   }
   return std::string(path.substr(path.rfind('/') + 1)) + ":" + std::to_string(site.line);
 }

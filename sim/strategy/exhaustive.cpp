@@ -122,8 +122,7 @@ class Exhaustive final : public Strategy {
       const bool notified = state.tasks[task].op == Op::wake && state.tasks[task].notified;
       notifiers_[task] = notified ? std::min(notifiers_[task], step) : Footprint::no_step;
     }
-    steps_.back().destroys =
-        std::ranges::find(state.objects, step + 1, &ObjectState::destroyed_at) != state.objects.end();
+    steps_.back().destroys = std::ranges::contains(state.objects, step + 1, &ObjectState::destroyed_at);
     if (step > 0 && step <= nodes_.size()) nodes_[step - 1].chosen().destroys |= steps_.back().destroys;
   }
 
@@ -204,7 +203,7 @@ class Exhaustive final : public Strategy {
     Node& node = nodes_[race.first - 1];
     Branch* opener = nullptr;
     for (Branch& branch : node.branches) {
-      if (std::ranges::find(race.openers, branch.task) == race.openers.end()) continue;
+      if (!std::ranges::contains(race.openers, branch.task)) continue;
       if (branch.status != Status::closed) return;
       opener = &branch;
     }

@@ -91,7 +91,7 @@ class ReadsFrom final : public Sampler {
       const auto other = draw();
       if (tries(other.second) < tries(best.second)) best = other;
     }
-    if (std::ranges::find(aims_, best.second.read, &Aim::read) != aims_.end()) return;
+    if (std::ranges::contains(aims_, best.second.read, &Aim::read)) return;
     if (aims_.empty()) first_reader_ = best.first;
     ++tries(best.second);
     aims_.push_back(best.second);

@@ -29,7 +29,7 @@ const std::vector<Rule> rules = {
     {"SimKnowsNothingAboveIt",
      {"sim/"},
      {},
-     R"(#include ["<](engine|props|cli|fuzz|fmt|nlohmann|sqlite3))",
+     R"(#include ["<](engine|props|cli|fuzz|nlohmann|sqlite3))",
      R"(#include "engine/data/batch.h")"},
     {"SyncStandsWithoutTheSimulator",
      {"sim/sync/", "sim/include/reweave/sync"},

@@ -1,9 +1,9 @@
 #include "tests/support/shell.h"
 
-#include <fmt/core.h>
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "props/io/files.h"
@@ -30,7 +30,7 @@ ShellResult ShellTest::shell(std::string_view script) const {
   write(".script", script);
   const std::string programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   const std::string command =
-      fmt::format(R"(export CHECKOUT="$PWD" PATH={}:"$PATH"; cd {} && bash .script >.out 2>.err </dev/null)",
+      std::format(R"(export CHECKOUT="$PWD" PATH={}:"$PATH"; cd {} && bash .script >.out 2>.err </dev/null)",
                   props::shell_quoted(programs), props::shell_quoted(folder_.string()));
   const int status = std::system(command.c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};

@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 #include <reweave/sim/strategy.h>
 
 #include <atomic>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/checking/verdict.h"
@@ -104,7 +104,7 @@ struct CheckResult {
   }
 
   std::string summary() const {
-    return fmt::format("{}: {}, {} ({} on OS threads, {} run twice, {} with a fault)", styled(verdict()),
+    return std::format("{}: {}, {} ({} on OS threads, {} run twice, {} with a fault)", styled(verdict()),
                        props::counted(tally.plans, "plan"), props::counted(tally.schedules, "schedule"),
                        with_commas(tally.on_threads), with_commas(tally.repeated), with_commas(tally.faults));
   }
@@ -156,7 +156,7 @@ class CheckCommand final : public Command {
     } catch (const engine::Error& error) {
       // A later query's error must not hide a failure.
       if (!total_.finding) throw;
-      print_notice(fmt::format("reweave: {}", error.what()));
+      print_notice(std::format("reweave: {}", error.what()));
     }
     if (interrupted_ && !total_.inconclusive) total_.inconclusive = interruption();
     return report_totals();
@@ -166,7 +166,7 @@ class CheckCommand final : public Command {
   static props::Inconclusive interruption() { return {"the check was interrupted", ""}; }
 
   bool keep_shrinking() {
-    if (progress_.is_due()) progress_.show(fmt::format("query {}: shrinking a failure", checked_ + 1));
+    if (progress_.is_due()) progress_.show(std::format("query {}: shrinking a failure", checked_ + 1));
     return !interrupted_;
   }
 
@@ -188,7 +188,7 @@ class CheckCommand final : public Command {
     options.proceed = [this](const props::Tally& tally) {
       so_far_ = tally;
       if (progress_.is_due()) {
-        progress_.show(fmt::format("query {}: plan {} of {}, {}", checked_ + 1, tally.plans, plans_,
+        progress_.show(std::format("query {}: plan {} of {}, {}", checked_ + 1, tally.plans, plans_,
                                    props::counted(tally.schedules, "schedule")));
       }
       return !interrupted_;
@@ -210,7 +210,7 @@ class CheckCommand final : public Command {
     try {
       return result_of(harness.check(subject, choices, seed_));
     } catch (const props::SqliteError& error) {
-      throw engine::Error(engine::ErrorKind::bad_sql, fmt::format("SQLite refuses the query: {}", error.what()));
+      throw engine::Error(engine::ErrorKind::bad_sql, std::format("SQLite refuses the query: {}", error.what()));
     }
   }
 
@@ -232,7 +232,7 @@ class CheckCommand final : public Command {
     }
     if (result.finding) print_finding(*result.finding);
     if (result.verdict() == props::Verdict::inconclusive) print_line(printable(describe(*result.inconclusive)));
-    if (several) print_line(fmt::format("query {}: {}", checked_, result.summary()));
+    if (several) print_line(std::format("query {}: {}", checked_, result.summary()));
     flush_output();
   }
 

@@ -1,8 +1,8 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <ranges>
 #include <thread>
 
 #include "cli/commands/checking/verdict.h"
@@ -24,14 +24,14 @@ double percent(std::uint64_t part, std::uint64_t whole) {
 
 void print_reached(std::string_view what, const props::Counts& reached, const std::vector<std::string>& missed,
                    bool with_counts) {
-  print_line(fmt::format("{:<14}{} of {} reached", what, reached.size(), reached.size() + missed.size()));
+  print_line(std::format("{:<14}{} of {} reached", what, reached.size(), reached.size() + missed.size()));
   for (const auto& [label, count] : with_counts ? reached : props::Counts{}) {
-    print_line(fmt::format("  {:>11}  {}", with_commas(count), label));
+    print_line(std::format("  {:>11}  {}", with_commas(count), label));
   }
   constexpr std::size_t most_in_brief = 8;
   const std::size_t shown = with_counts ? missed.size() : std::min(missed.size(), most_in_brief);
-  for (std::size_t i = 0; i < shown; ++i) print_line(fmt::format("  {:>11}  {}", "never", missed[i]));
-  if (shown < missed.size()) print_line(fmt::format("  {:>11}  and {} more", "never", missed.size() - shown));
+  for (std::size_t i = 0; i < shown; ++i) print_line(std::format("  {:>11}  {}", "never", missed[i]));
+  if (shown < missed.size()) print_line(std::format("  {:>11}  and {} more", "never", missed.size() - shown));
 }
 
 class PropsCommand final : public Command {
@@ -79,7 +79,7 @@ class PropsCommand final : public Command {
     campaign_.settings = settings_.assignments();
 
     constexpr std::uint32_t most_jobs = 1024;
-    if (jobs_ > most_jobs) throw std::invalid_argument(fmt::format("--jobs is at most {}", most_jobs));
+    if (jobs_ > most_jobs) throw std::invalid_argument(std::format("--jobs is at most {}", most_jobs));
     campaign_.jobs = jobs_.value_or(std::max(std::thread::hardware_concurrency(), 1U));
     campaign_.seed = seed_ ? *seed_ : std::random_device()();
     if (!campaign_.cases && !campaign_.time) campaign_.time = std::chrono::seconds(10);
@@ -117,7 +117,7 @@ class PropsCommand final : public Command {
 
   void show_progress(const props::Summary& summary) {
     if (!progress_.is_due()) return;
-    progress_.show(fmt::format("{}  {} cases  {} schedules ({}/s)  {} failed", format_duration(elapsed()),
+    progress_.show(std::format("{}  {} cases  {} schedules ({}/s)  {} failed", format_duration(elapsed()),
                                with_commas(summary.cases), with_commas(summary.tally.schedules),
                                per_second(summary.tally.schedules), with_commas(summary.failed)));
   }
@@ -126,7 +126,7 @@ class PropsCommand final : public Command {
     progress_.clear();
     const std::optional<props::Trace>& trace = found.finding.trace;
     const std::optional<Finding> saved = trace ? std::optional(save_finding(*trace, out_)) : std::nullopt;
-    const std::string lines = fmt::to_string(fmt::join(found.finding.lines, "\n"));
+    const std::string lines = std::ranges::to<std::string>(std::views::join_with(found.finding.lines, '\n'));
     nlohmann::ordered_json failure =
         saved ? json_of(*saved)
               : nlohmann::ordered_json{{"kind", found.finding.kind}, {"trace", nullptr}, {"message", lines}};
@@ -138,7 +138,7 @@ class PropsCommand final : public Command {
     } else {
       if (saved) print_line(printable(trace->sql));
       saved ? print_finding(*saved) : print_line(styled(found.finding.kind, Style::bad) + '\n' + lines);
-      std::string again = fmt::format("reweave props {} --seed {} --cases 1", found.suite->name, found.seed);
+      std::string again = std::format("reweave props {} --seed {} --cases 1", found.suite->name, found.seed);
       for (const std::string& setting : campaign_.settings) again += " --set " + props::shell_quoted(setting);
       print_line("search again: " + printable(again) + '\n');
     }
@@ -147,32 +147,32 @@ class PropsCommand final : public Command {
 
   void report_crash(const props::Failure& crash) {
     const auto found = props::case_in_flight(crash);
-    found ? report(*found) : print_notice(fmt::format("reweave: {}, from seed {}", crash.message, campaign_.seed));
+    found ? report(*found) : print_notice(std::format("reweave: {}, from seed {}", crash.message, campaign_.seed));
   }
 
   void print_totals(const props::Summary& summary) const {
     const props::Tally& tally = summary.tally;
     const auto row = [](std::string_view label, const std::string& text) {
-      print_line(fmt::format("{:<14}{}", label, text));
+      print_line(std::format("{:<14}{}", label, text));
     };
     row("cases",
-        fmt::format("{} ({}/s), from seed {}", with_commas(summary.cases), per_second(summary.cases), campaign_.seed));
-    row("schedules", fmt::format("{} ({}/s): {} with a fault, {} run twice, {} on OS threads",
+        std::format("{} ({}/s), from seed {}", with_commas(summary.cases), per_second(summary.cases), campaign_.seed));
+    row("schedules", std::format("{} ({}/s): {} with a fault, {} run twice, {} on OS threads",
                                  with_commas(tally.schedules), per_second(tally.schedules), with_commas(tally.faults),
                                  with_commas(tally.repeated), with_commas(tally.on_threads)));
     if (summary.queries > 0) {
-      row("queries", fmt::format("{} with {} plans: {:.1f}% empty, {:.1f}% inconclusive", with_commas(summary.queries),
+      row("queries", std::format("{} with {} plans: {:.1f}% empty, {:.1f}% inconclusive", with_commas(summary.queries),
                                  with_commas(tally.plans), percent(summary.empty, summary.queries),
                                  percent(summary.inconclusive, summary.queries)));
       for (const auto& [reason, count] : summary.reasons)
-        print_line(fmt::format("  {:>11}  {}", with_commas(count), printable(reason)));
+        print_line(std::format("  {:>11}  {}", with_commas(count), printable(reason)));
       print_reached("plan shapes", summary.census.shapes, summary.census.missed_shapes(), counts_);
     }
     print_reached("probes", summary.census.probes, summary.census.missed_probes(), counts_);
     const std::string time = format_duration(elapsed());
     print_line(summary.failed == 0
                    ? styled("pass", Style::good) + " in " + time
-                   : styled("fail", Style::bad) + fmt::format(": {} of {} cases, in {}", with_commas(summary.failed),
+                   : styled("fail", Style::bad) + std::format(": {} of {} cases, in {}", with_commas(summary.failed),
                                                               with_commas(summary.cases), time));
   }
 

@@ -1,8 +1,7 @@
 #include "props/harness/replay.h"
 
-#include <fmt/core.h>
-
 #include <csignal>
+#include <format>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -78,7 +77,7 @@ class ReplayCommand final : public Command {
     try {
       return nearby_ ? search_nearby(trace) : replay(trace);
     } catch (const props::BadTrace& error) {
-      throw props::BadTrace(fmt::format("{}: {}", input_.path(), error.what()));
+      throw props::BadTrace(std::format("{}: {}", input_.path(), error.what()));
     }
   }
 
@@ -90,7 +89,7 @@ class ReplayCommand final : public Command {
       trace.settings.push_back(assignment);
     }
     if (trace.sqlite_version != props::sqlite_version()) {
-      print_notice(fmt::format("note: the trace was made with SQLite {}, and this is {}",
+      print_notice(std::format("note: the trace was made with SQLite {}, and this is {}",
                                printable(trace.sqlite_version), props::sqlite_version()));
     }
     return trace;
@@ -99,12 +98,12 @@ class ReplayCommand final : public Command {
   sim::Breakpoint breakpoint(const props::Trace& trace) const {
     if (!break_at_) return {};
     if (trace.schedule.complete && *break_at_ >= trace.schedule.steps.size()) {
-      throw std::invalid_argument(fmt::format("--break-at {} lies past the trace's {}", *break_at_,
+      throw std::invalid_argument(std::format("--break-at {} lies past the trace's {}", *break_at_,
                                               props::counted(trace.schedule.steps.size(), "step")));
     }
     if (!is_debugged()) {
       throw std::invalid_argument(
-          fmt::format("--break-at needs a debugger: gdb -ex run --args reweave replay {} --break-at {}",
+          std::format("--break-at needs a debugger: gdb -ex run --args reweave replay {} --break-at {}",
                       props::shell_quoted(input_.path()), *break_at_));
     }
     return {*break_at_, [] { std::raise(SIGTRAP); }};
@@ -112,12 +111,12 @@ class ReplayCommand final : public Command {
 
   ExitStatus replay(const props::Trace& trace) const {
     const props::Replay result = props::replay(trace, {breakpoint(trace)});
-    std::string summary = fmt::format("{} replay of {}, {}, digest {}", name_of(result.mode),
+    std::string summary = std::format("{} replay of {}, {}, digest {}", name_of(result.mode),
                                       props::counted(result.trace.schedule.steps.size(), "step"),
                                       props::counted(result.rows.size(), "row"), digest_of(result.trace));
     if (trace.failure && result.verdict == props::Verdict::pass) {
       const bool is_race = trace.failure->kind == props::FailureKind::data_race;
-      summary += fmt::format(
+      summary += std::format(
           "\nthe trace's {} did not recur; {}", name_of(trace.failure->kind),
           is_race ? "only a build with ThreadSanitizer can see one" : "--nearby N tries schedules around it");
     }
@@ -167,7 +166,7 @@ class ReplayCommand final : public Command {
       for (const std::string& divergence : result.divergences) print_line(printable(divergence));
       if (failed) print_finding({result.trace, path == input_.path() ? "" : path});
       if (!failed && result.inconclusive) print_line(printable(describe(*result.inconclusive)));
-      print_line(fmt::format("{}: {}", styled(result.verdict), summary));
+      print_line(std::format("{}: {}", styled(result.verdict), summary));
     }
     return exit_status_of(result.verdict);
   }

@@ -1,9 +1,8 @@
 #include "props/shrink/shrink.h"
 
-#include <fmt/format.h>
-
 #include <atomic>
 #include <filesystem>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/checking/verdict.h"
@@ -60,7 +59,7 @@ class ShrinkCommand final : public Command {
     const auto proceed = [&](const props::Trace& best) {
       const auto* database = std::get_if<props::Database>(&best.database);
       if (database != nullptr && progress.is_due()) {
-        progress.show(fmt::format("shrinking: {} rows, {} characters of SQL, {} steps",
+        progress.show(std::format("shrinking: {} rows, {} characters of SQL, {} steps",
                                   with_commas(count_rows(*database)), with_commas(best.sql.size()),
                                   with_commas(best.schedule.steps.size())));
       }

@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <filesystem>
+#include <format>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -53,9 +52,9 @@ struct SltCounts {
   }
 
   std::string to_text() const {
-    std::string text = fmt::format("{} passed, {} failed, {} unsupported, {} not for SQLite", with_commas(passed),
+    std::string text = std::format("{} passed, {} failed, {} unsupported, {} not for SQLite", with_commas(passed),
                                    with_commas(failed), with_commas(unsupported), with_commas(skipped));
-    if (failed_statements > 0) text += fmt::format("; {} statements failed", with_commas(failed_statements));
+    if (failed_statements > 0) text += std::format("; {} statements failed", with_commas(failed_statements));
     return styled(text, has_failure() ? Style::bad : Style::good);
   }
 };
@@ -108,7 +107,7 @@ class SltCommand final : public Command {
       if (outcome.status == slt::Status::unsupported) ++unsupported_by_reason_[outcome.reason];
       if (outcome.status == slt::Status::failed) print_failure(path, record, outcome);
       if (progress_.is_due()) {
-        progress_.show(fmt::format("{}:{}  {} passed, {} failed", printable(path), record.line,
+        progress_.show(std::format("{}:{}  {} passed, {} failed", printable(path), record.line,
                                    with_commas(total_.passed), with_commas(total_.failed)));
       }
     }
@@ -118,7 +117,7 @@ class SltCommand final : public Command {
       object.update(counts.to_json());
       print_json(object);
     } else {
-      print_line(fmt::format("{}: {}", printable(path), counts.to_text()));
+      print_line(std::format("{}: {}", printable(path), counts.to_text()));
     }
     flush_output();
   }
@@ -135,7 +134,7 @@ class SltCommand final : public Command {
                   {"trace", trace_path.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(trace_path)}});
       return;
     }
-    print_line(fmt::format("{}:{}: {}", printable(path), record.line, styled("failed", Style::bad)));
+    print_line(std::format("{}:{}: {}", printable(path), record.line, styled("failed", Style::bad)));
     print_indented(record.sql);
     print_indented(outcome.reason);
     if (!trace_path.empty()) print_indented("replay: reweave replay " + props::shell_quoted(trace_path));
@@ -149,9 +148,9 @@ class SltCommand final : public Command {
       return;
     }
     for (const auto& [reason, queries] : unsupported_by_reason_) {
-      print_line(fmt::format("unsupported, {} times: {}", with_commas(queries), printable(reason)));
+      print_line(std::format("unsupported, {} times: {}", with_commas(queries), printable(reason)));
     }
-    print_line(fmt::format("{} queries ran in parallel; {} passed with another answer that SQL allows",
+    print_line(std::format("{} queries ran in parallel; {} passed with another answer that SQL allows",
                            with_commas(total_.parallel), with_commas(total_.by_contract)));
     print_line("total: " + total_.to_text());
   }

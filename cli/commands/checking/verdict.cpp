@@ -1,8 +1,7 @@
 #include "cli/commands/checking/verdict.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/trace_files.h"
@@ -29,7 +28,7 @@ Finding save_finding(props::Trace trace, const std::string& folder, std::span<co
   try {
     save_trace(path, trace, inputs);
   } catch (const std::runtime_error& error) {
-    print_notice(fmt::format("reweave: {}", error.what()));
+    print_notice(std::format("reweave: {}", error.what()));
     path.clear();
   }
   return {std::move(trace), std::move(path)};

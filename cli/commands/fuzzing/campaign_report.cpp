@@ -1,8 +1,7 @@
 #include "cli/commands/fuzzing/campaign_report.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "cli/frame/duration.h"
 #include "cli/frame/terminal.h"
@@ -27,14 +26,14 @@ void print_coverage_over_time(const fuzz::Report& report) {
       const fuzz::Sample& sample = campaign.timeline[line * campaign.timeline.size() / lines - 1];
       table.add_row({line == 1 ? printable(campaign.folder.string()) : "", format_seconds(sample.seconds),
                      with_commas(sample.cases), with_commas(sample.edges), with_commas(sample.features),
-                     fmt::format("{} MB", sample.resident_mb)});
+                     std::format("{} MB", sample.resident_mb)});
     }
   }
   table.print();
 }
 
 void print_reach(std::string_view what, std::size_t reached, const std::vector<std::string>& missed) {
-  print_line(fmt::format("{}: {} reached, {} missed", what, reached, missed.size()));
+  print_line(std::format("{}: {} reached, {} missed", what, reached, missed.size()));
   for (const std::string& name : missed) print_line(styled("  " + name, Style::faint));
 }
 
@@ -48,14 +47,14 @@ void print_campaign_report(const fuzz::Report& report) {
   print_reach("probes", totals.census.probes.size(), totals.census.missed_probes());
   for (const fuzz::Finding& finding : report.findings) {
     print_line();
-    print_line(fmt::format("{}  first met by {}/{}, {} in all", styled(printable(finding.id), Style::bad),
+    print_line(std::format("{}  first met by {}/{}, {} in all", styled(printable(finding.id), Style::bad),
                            printable(finding.target), printable(finding.build), with_commas(report.hits_of(finding))));
     print_line(engine::displayable(finding.message, 1000));
     print_line("replay: " + printable(replay_command(finding)));
   }
   print_line();
   const std::size_t count = report.findings.size();
-  print_line(fmt::format(
+  print_line(std::format(
       "{}: {} cases ({} inconclusive) and {} schedules in {} of CPU time",
       count == 0 ? styled("no findings", Style::good) : styled(props::counted(count, "finding"), Style::bad),
       with_commas(totals.cases), with_commas(totals.inconclusive), with_commas(totals.schedules),

@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <thread>
@@ -32,7 +31,7 @@ std::uint32_t shard_number(std::string_view shard) {
   const bool has_slash = first.ec == std::errc() && first.ptr != shard.end() && *first.ptr == '/';
   if (!has_slash || std::from_chars(first.ptr + 1, shard.end(), count).ptr != shard.end() || count == 0 ||
       number > count) {
-    throw std::invalid_argument(fmt::format("--shard takes a number and a count, as 2/4, not '{}'", shard));
+    throw std::invalid_argument(std::format("--shard takes a number and a count, as 2/4, not '{}'", shard));
   }
   return number;
 }
@@ -71,12 +70,12 @@ class FuzzCommand final : public Command {
     ProgressLine progress;
     const auto announce = [&](const fuzz::Finding& finding) {
       progress.clear();
-      print_notice(fmt::format("found {}: {}", finding.id, printable(finding.signature)));
+      print_notice(std::format("found {}: {}", finding.id, printable(finding.signature)));
     };
     const auto show = [&](std::chrono::duration<double> elapsed, const fuzz::Statistics& totals,
                           const fuzz::Sample& sample) {
       if (cpu_time_ && std::chrono::duration<double>(totals.cpu_seconds) >= *cpu_time_) stopping = true;
-      progress.show(fmt::format("{}  {} cases  {} schedules  {} edges  {} features  {} findings",
+      progress.show(std::format("{}  {} cases  {} schedules  {} edges  {} features  {} findings",
                                 format_duration(std::chrono::duration_cast<Duration>(elapsed)),
                                 with_commas(totals.cases), with_commas(totals.schedules), with_commas(sample.edges),
                                 with_commas(sample.features), totals.hits.size()));
@@ -99,19 +98,19 @@ class FuzzCommand final : public Command {
                                    .stops_at_finding = stops_at_finding_,
                                    .os_threads = os_threads_};
     if (shard_) {
-      campaign.folder /= fmt::format("shard-{}", shard_number(*shard_));
+      campaign.folder /= std::format("shard-{}", shard_number(*shard_));
       campaign.seed = props::scramble(campaign.seed) + shard_number(*shard_);
     }
     campaign.programs = fuzz::find_programs(programs, targets_, builds_);
     if (campaign.programs.empty()) {
       throw std::runtime_error(
-          fmt::format("there are no such fuzz targets in {}. They need clang: in a checkout, `./dev fuzzers` "
+          std::format("there are no such fuzz targets in {}. They need clang: in a checkout, `./dev fuzzers` "
                       "builds them, and an install made after that includes them",
                       programs.string()));
     }
     for (const std::string& build : builds_.empty() ? fuzz::build_names() : builds_) {
       if (!exists(programs / build))
-        print_notice(fmt::format("no {0} build of the targets; `./dev fuzzers {0}` adds it", build));
+        print_notice(std::format("no {0} build of the targets; `./dev fuzzers {0}` adds it", build));
     }
     if (!empty_corpus_ && exists(programs / "corpus")) campaign.starting_corpus = programs / "corpus";
     return campaign;

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
@@ -47,7 +46,7 @@ class ReportCommand final : public Command {
   void promote(const fuzz::Report& report) const {
     const auto finding = std::ranges::find(report.findings, *promoted_, &fuzz::Finding::id);
     if (finding == report.findings.end())
-      throw std::invalid_argument(fmt::format("there is no finding '{}'", *promoted_));
+      throw std::invalid_argument(std::format("there is no finding '{}'", *promoted_));
     const props::Trace trace = props::read_trace(finding->trace_path());
     save_trace(std::filesystem::path(regressions_) / file_name_of(trace), trace);
   }

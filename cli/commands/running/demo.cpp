@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
@@ -17,7 +16,7 @@ namespace {
 
 std::string format_figure(double figure) {
   const bool whole = figure >= 1000 || figure == std::round(figure);
-  return whole ? with_commas(static_cast<std::uint64_t>(std::round(figure))) : fmt::format("{:.2f}", figure);
+  return whole ? with_commas(static_cast<std::uint64_t>(std::round(figure))) : std::format("{:.2f}", figure);
 }
 
 /// Runs the featured plan again, on tables that a trace can spell out.
@@ -25,7 +24,7 @@ props::Trace trace_of(const props::Demonstration& shown) {
   constexpr std::uint64_t most_rows = 200'000;
   if (const std::uint64_t rows = shown.bench->table_rows(); rows > most_rows) {
     throw std::invalid_argument(
-        fmt::format("a trace spells its tables out, so it takes at most {} rows, not {}; raise --reduce",
+        std::format("a trace spells its tables out, so it takes at most {} rows, not {}; raise --reduce",
                     with_commas(most_rows), with_commas(rows)));
   }
   const props::Experiment& experiment = shown.featured.experiment;
@@ -66,7 +65,7 @@ class DemoCommand final : public Command {
       print_figures_as_json(shown, report);
       return ExitStatus::passed;
     }
-    if (format_ == "text") print_line(fmt::format("{}\n\n{}\n", styled(demo.claim, Style::strong), report.sql));
+    if (format_ == "text") print_line(std::format("{}\n\n{}\n", styled(demo.claim, Style::strong), report.sql));
     print_plan(report, format_);
     if (format_ == "text") print_figures(shown);
     return ExitStatus::passed;

@@ -1,10 +1,9 @@
 #include "cli/commands/running/plan_report.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/frame/terminal.h"
@@ -46,13 +45,13 @@ std::uint64_t total_of(Threads threads, std::uint64_t ThreadCounters::* field) {
 
 std::string branch_label(const engine::PreparedPlan& prepared, engine::BranchId branch) {
   if (branch == 0) return "thread zero";
-  return prepared.branches()[branch].parallel ? fmt::to_string(branch) : fmt::format("{} (serial)", branch);
+  return prepared.branches()[branch].parallel ? std::to_string(branch) : std::format("{} (serial)", branch);
 }
 
 void add_tree_rows(const PlanReport& report, const PlanNode& node, const std::string& twig, const std::string& trunk,
                    TextTable& table) {
   const auto estimate = static_cast<std::uint64_t>(std::round(std::min(node.estimated_rows, 1e18)));
-  std::vector<std::string> cells{fmt::to_string(node.id), twig + std::string(operator_name(node)),
+  std::vector<std::string> cells{std::to_string(node.id), twig + std::string(operator_name(node)),
                                  branch_label(report.prepared, report.prepared.branches().branch_of(node.id)),
                                  with_commas(estimate)};
   if (report.profile != nullptr)
@@ -90,13 +89,13 @@ void print_threads(const PlanReport& report) {
   const std::uint32_t dop = report.prepared.reserved_threads() == 0 ? 1 : report.prepared.dop();
   std::vector<TextTable::Column> columns{{"operator"}, {"counter"}};
   for (std::uint32_t worker = 0; worker < dop; ++worker) {
-    columns.push_back({fmt::format("worker {}", worker), TextTable::Align::right});
+    columns.push_back({std::format("worker {}", worker), TextTable::Align::right});
   }
   TextTable table(std::move(columns));
   for_each_node(report.prepared.plan().root, [&](const PlanNode& node) {
-    add_counter_rows(fmt::format("{} {}", node.id, operator_name(node)), report.profile->threads(node.id), dop, table);
+    add_counter_rows(std::format("{} {}", node.id, operator_name(node)), report.profile->threads(node.id), dop, table);
     if (const Threads producers = report.profile->producers(node.id); !producers.empty()) {
-      add_counter_rows(fmt::format("{} (its producers)", node.id), producers, dop, table);
+      add_counter_rows(std::format("{} (its producers)", node.id), producers, dop, table);
     }
   });
   table.print();
@@ -112,7 +111,7 @@ void print_skew(const PlanReport& report) {
     if (!profile.is_skewed(node.id) || inherits) return;
     const Threads threads = profile.threads(node.id);
     const auto busiest = std::ranges::max_element(threads, {}, &ThreadCounters::rows);
-    print_line(styled(fmt::format("skew: at node {} ({}), worker {} has {} of {} rows", node.id, operator_name(node),
+    print_line(styled(std::format("skew: at node {} ({}), worker {} has {} of {} rows", node.id, operator_name(node),
                                   busiest - threads.begin(), with_commas(busiest->rows),
                                   with_commas(total_of(threads, &ThreadCounters::rows))),
                       Style::warning));
@@ -131,9 +130,9 @@ void print_text_plan(const PlanReport& report) {
     print_line("serial plan: thread zero runs it all");
     return;
   }
-  print_line(fmt::format("DOP {}, branches {}, reserved threads {}{}", prepared.dop(), prepared.branches().concurrent(),
+  print_line(std::format("DOP {}, branches {}, reserved threads {}{}", prepared.dop(), prepared.branches().concurrent(),
                          prepared.reserved_threads(),
-                         report.used_threads ? fmt::format(", used threads {}", *report.used_threads) : ""));
+                         report.used_threads ? std::format(", used threads {}", *report.used_threads) : ""));
   if (report.profile != nullptr) print_skew(report);
 }
 

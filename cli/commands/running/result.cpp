@@ -1,9 +1,9 @@
 #include "cli/commands/running/result.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
@@ -53,7 +53,7 @@ std::string csv_field(const props::Value& value) {
 void print_csv_record(const props::Row& row) {
   std::vector<std::string> fields(row.size());
   std::ranges::transform(row, fields.begin(), csv_field);
-  print_line(fmt::to_string(fmt::join(fields, ",")));
+  print_line(std::ranges::to<std::string>(std::views::join_with(fields, ',')));
 }
 
 }  // namespace
@@ -96,12 +96,12 @@ void Result::print_table() {
 }
 
 void Result::print_csv() {
-  print_csv_record({columns_.begin(), columns_.end()});
+  print_csv_record({std::from_range, columns_});
   for_each_row(print_csv_record);
 }
 
 void Result::print_json(const nlohmann::ordered_json& more) {
-  print(fmt::format(
+  print(std::format(
       R"({{"columns":{},"rows":[)",
       nlohmann::ordered_json(columns_).dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace)));
   const char* separator = "";

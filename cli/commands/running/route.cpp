@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <charconv>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -56,7 +54,7 @@ class RouteCommand final : public Command {
       const std::uint64_t hash = hash_datum(key, nocase_ ? engine::Collation::nocase : engine::Collation::binary);
       const std::uint32_t thread = engine::thread_of_hash(hash, settings.dop);
       if (json_) print_json({{"key", props::json_of(props::to_value(key))}, {"thread", thread}});
-      table.add_row({printable(to_sql(key)), fmt::to_string(thread)});
+      table.add_row({printable(to_sql(key)), std::to_string(thread)});
     }
     if (!json_) table.print();
     return ExitStatus::passed;

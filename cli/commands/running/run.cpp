@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <chrono>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
@@ -89,7 +88,7 @@ class RunCommand final : public Command {
     if (std::exchange(has_printed_, true)) print_line();
     format_ == "csv" ? result.print_csv() : result.print_table();
     flush_output();
-    print_notice(fmt::format("{} in {:.1f} ms", props::counted(result.rows(), "row"), elapsed_ms));
+    print_notice(std::format("{} in {:.1f} ms", props::counted(result.rows(), "row"), elapsed_ms));
     if (const auto times = summary.describe_times()) print_notice(*times);
   }
 

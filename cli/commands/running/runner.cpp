@@ -1,10 +1,10 @@
 #include "cli/commands/running/runner.h"
 
-#include <fmt/core.h>
-
 #include <charconv>
 #include <cstdlib>
+#include <format>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <sstream>
 
 #include "cli/frame/terminal.h"
@@ -29,7 +29,7 @@ sim::Machine machine_of(const SchedulerOptions& options) {
     if (equals == std::string::npos || !task_named(task) ||
         std::from_chars(given.data() + equals + 1, end, speed).ptr != end || speed <= 0) {
       throw std::invalid_argument(
-          fmt::format("--speed takes a task and a factor, as 'branch 1 worker 0=0.25', not '{}'", given));
+          std::format("--speed takes a task and a factor, as 'branch 1 worker 0=0.25', not '{}'", given));
     }
     machine.speeds[task] = speed;
   }
@@ -42,7 +42,7 @@ void note_speeds_of_no_task(const SchedulerOptions& options, const engine::Prepa
   for (const auto& [name, speed] : machine_of(options).speeds) {
     const engine::TaskId task = *task_named(name);
     if (task.branch >= prepared.branches().size() || task.worker >= prepared.tasks_of(task.branch).size) {
-      print_notice(fmt::format("note: --speed names {}, which this plan does not have", name));
+      print_notice(std::format("note: --speed names {}, which this plan does not have", name));
     }
   }
 }
@@ -57,12 +57,8 @@ void SchedulerOptions::add_to(std::vector<Option>& options) {
   const auto names = sim::strategy_names();
   options.push_back({"--sim", "", &simulated, "Run under the deterministic scheduler instead of on OS threads"});
   options.push_back({"--seed", "S", &seed, "With --sim: which schedule; 1 by default"});
-  options.push_back({"--strategy",
-                     "NAME",
-                     &strategy,
-                     "With --sim: how the schedule is drawn; random by default",
-                     false,
-                     {names.begin(), names.end()}});
+  options.push_back({"--strategy", "NAME", &strategy, "With --sim: how the schedule is drawn; random by default", false,
+                     std::ranges::to<std::vector<std::string>>(names)});
   options.push_back({"--cores", "N", &cores, "Simulate a machine with N cores, and report virtual time", false, {}, 1});
   options.push_back({"--speed", "TASK=FACTOR", &speeds, "With --cores: a task's speed, as 'branch 1 worker 0=0.25'"});
   options.push_back({"--read-delay", "TIME", &read_delay, "With --cores: how long a read of pages takes, as 5ms"});
@@ -76,7 +72,7 @@ void RunSummary::add_times_to(nlohmann::ordered_json& object) const {
 
 std::optional<std::string> RunSummary::describe_times() const {
   if (!virtual_elapsed_ms) return std::nullopt;
-  return fmt::format("virtual time: {:.3f} ms elapsed, {:.3f} ms of CPU", *virtual_elapsed_ms, *virtual_cpu_ms);
+  return std::format("virtual time: {:.3f} ms elapsed, {:.3f} ms of CPU", *virtual_elapsed_ms, *virtual_cpu_ms);
 }
 
 /// While it lives, Ctrl-C calls its action.
@@ -118,7 +114,7 @@ void Runner::interrupt() {
     // Loading, printing or a simulated run: there is nothing to wind down, and spill files are already unlinked.
     std::fputs("reweave: interrupted\n", stderr);
   } catch (const std::exception& error) {
-    std::fputs(fmt::format("reweave: {}\n", error.what()).c_str(), stderr);
+    std::fputs(std::format("reweave: {}\n", error.what()).c_str(), stderr);
   }
   std::_Exit(static_cast<int>(ExitStatus::bad_input));
 }

@@ -1,9 +1,8 @@
 #include "engine/expr/scalar/decimal.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <limits>
 #include <utility>
 
@@ -165,7 +164,7 @@ std::string format_general(double value, int significant_digits, std::string_vie
   }
   std::string suffix;
   if (number.exponent < -4 || number.exponent >= significant_digits) {
-    suffix = fmt::format("e{:+03}", std::exchange(number.exponent, 0));
+    suffix = std::format("e{:+03}", std::exchange(number.exponent, 0));
   }
   std::string text = number.positional(significant_digits - 1 - number.exponent);
   text.erase(text.find_last_not_of('0') + 1);

@@ -1,9 +1,8 @@
 #include "engine/expr/scalar/moment.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
@@ -21,7 +20,7 @@ constexpr std::int64_t ms_per_minute = 60'000;
 
 [[noreturn]] void refuse_clock(std::string_view word) {
   throw Error(ErrorKind::unsupported,
-              fmt::format("'{}' in a date function is not supported: a result may not depend on the clock or the time "
+              std::format("'{}' in a date function is not supported: a result may not depend on the clock or the time "
                           "zone, so write the date out",
                           word));
 }

@@ -125,7 +125,7 @@ class PartialAggregateRun {
     workspace_.context().probe("partial aggregate passes rows through");
     rows_to_pass_ -= std::min<std::uint64_t>(rows_to_pass_, batch.rows);
     own_groups_.resize(batch.rows);
-    std::iota(own_groups_.begin(), own_groups_.end(), 0);
+    std::ranges::iota(own_groups_, 0);
     GroupStates states(aggregate_, workspace_);
     states.grow(batch.rows, batch.rows);
     states.add(batch, Selection(own_groups_));

@@ -137,7 +137,7 @@ class ScanOperator final : public Operator {
       passed_.resize(passed_.size() + candidates_.size());
       std::iota(passed_.begin() + start, passed_.end(), first);
     } else {
-      passed_.insert(passed_.end(), candidates_.rows().begin(), candidates_.rows().end());
+      passed_.append_range(candidates_.rows());
       std::for_each(passed_.begin() + start, passed_.end(), [first](std::uint32_t& row) { row += first; });
     }
   }

@@ -29,7 +29,7 @@ inline std::uint64_t order_code(std::string_view bytes) {
   std::uint64_t word = 0;
   if (bytes.size() > bytes_per_code) {
     std::memcpy(&word, bytes.data(), sizeof word);
-    word = __builtin_bswap64(word) >> 8 << 8;
+    word = std::byteswap(word) >> 8 << 8;
   } else {
     for (std::size_t i = 0; i < bytes.size(); ++i)
       word |= std::uint64_t{static_cast<std::uint8_t>(bytes[i])} << (56 - 8 * i);
@@ -43,7 +43,7 @@ inline std::uint64_t order_code(const Text& text, std::uint32_t first) {
   const std::uint32_t from = std::min(first, std::max(text.size(), Text::inline_capacity) - 8);
   std::uint64_t word = 0;
   std::memcpy(&word, text.view().data() + from, sizeof word);
-  return __builtin_bswap64(word) << 8 * (first - from) >> 8 << 8 | std::min(text.size() - first, bytes_per_code + 1);
+  return std::byteswap(word) << 8 * (first - from) >> 8 << 8 | std::min(text.size() - first, bytes_per_code + 1);
 }
 
 /// A code for a value of any type. Values that differ may share it.

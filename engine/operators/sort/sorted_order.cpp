@@ -36,7 +36,7 @@ class RadixSorter {
       : batch_(batch), keys_(keys), context_(context), order_(batch.rows) {}
 
   LargeVector<std::uint32_t> sort() && {
-    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::iota(order_, 0);
     schedule({.first = 0, .count = batch_.rows});
     while (!stretches_.empty()) {
       const Stretch stretch = stretches_.back();

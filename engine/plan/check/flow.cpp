@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "engine/plan/check/checks.h"
 #include "engine/plan/columns.h"
@@ -122,7 +121,7 @@ class FlowCheck {
     if (left_is_whole || right_is_whole) {
       if (!preserves_input(join.kind, left_is_whole ? 0 : 1)) return;
       faults_.add(node,
-                  fmt::format("would repeat rows, because every thread has its {} input, which a {} join preserves",
+                  std::format("would repeat rows, because every thread has its {} input, which a {} join preserves",
                               left_is_whole ? "left" : "right", name_of(join.kind)));
     } else if (join.kind == JoinKind::right_in) {
       faults_.add(node, "needs its whole build side on every thread, to know whether that holds a NULL");
@@ -139,7 +138,7 @@ class FlowCheck {
         order.push_back({.column = side == 0 ? key.left : key.right, .collation = key.collation});
       }
       if (input(node, side).has_order(order)) continue;
-      faults_.add(node, fmt::format("needs its {} input to ascend by the keys", side == 0 ? "left" : "right"));
+      faults_.add(node, std::format("needs its {} input to ascend by the keys", side == 0 ? "left" : "right"));
     }
   }
 

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 
@@ -93,9 +92,9 @@ class LinkCheck {
   void bind(const PlanNode& node, const LoopJoin& loop) {
     for (const ParameterBinding& binding : loop.bindings) {
       if (binding.slot >= plan_.parameter_count) {
-        faults_.add(node, fmt::format("binds parameter {}, but the plan has {}", binding.slot, plan_.parameter_count));
+        faults_.add(node, std::format("binds parameter {}, but the plan has {}", binding.slot, plan_.parameter_count));
       } else if (!used_slots_.insert(binding.slot).second) {
-        faults_.add(node, fmt::format("binds parameter {}, which is bound elsewhere too", binding.slot));
+        faults_.add(node, std::format("binds parameter {}, which is bound elsewhere too", binding.slot));
       }
       bound_[binding.slot] = node.inputs[0].columns[binding.outer_column].type;
     }
@@ -108,9 +107,9 @@ class LinkCheck {
         if (!leaf.is_parameter()) return;
         const auto found = bound_.find(leaf.slot());
         if (found == bound_.end()) {
-          faults_.add(node, fmt::format("reads parameter {}, which no enclosing loop join binds", leaf.slot()));
+          faults_.add(node, std::format("reads parameter {}, which no enclosing loop join binds", leaf.slot()));
         } else if (found->second != leaf.type()) {
-          faults_.add(node, fmt::format("reads parameter {} as {}, but it is {}", leaf.slot(), name_of(leaf.type()),
+          faults_.add(node, std::format("reads parameter {} as {}, but it is {}", leaf.slot(), name_of(leaf.type()),
                                         name_of(found->second)));
         }
       });
@@ -149,10 +148,10 @@ class LinkCheck {
         return target.scan == &node && target.columns == test.columns;
       };
       if (found == targets_.end()) {
-        faults_.add(node, fmt::format("tests the bitmap of node {}, which is no hash join above it that builds one",
+        faults_.add(node, std::format("tests the bitmap of node {}, which is no hash join above it that builds one",
                                       test.join));
       } else if (std::ranges::none_of(found->second, is_this_test)) {
-        faults_.add(node, fmt::format("tests the bitmap of node {} on columns that do not decide whether a row "
+        faults_.add(node, std::format("tests the bitmap of node {} on columns that do not decide whether a row "
                                       "reaches that join's output",
                                       test.join));
       }

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "engine/plan/check/checks.h"
 #include "engine/plan/columns.h"
@@ -149,13 +148,13 @@ class OperationCheck {
 
   bool check_position(ColumnIndex column, const Columns& columns, std::string_view role) {
     if (column < columns.size()) return true;
-    faults_.add(node_, fmt::format("has column {} in its {}, but there are {} to read", column, role, columns.size()));
+    faults_.add(node_, std::format("has column {} in its {}, but there are {} to read", column, role, columns.size()));
     return false;
   }
 
   void check_column(ColumnIndex column, Type type, const Columns& columns, std::string_view role) {
     if (!check_position(column, columns, role) || columns[column].type == type) return;
-    faults_.add(node_, fmt::format("needs {} for its {}, but column {} is {}", name_of(type), role, column,
+    faults_.add(node_, std::format("needs {} for its {}, but column {} is {}", name_of(type), role, column,
                                    name_of(columns[column].type)));
   }
 
@@ -171,7 +170,7 @@ class OperationCheck {
   }
 
   void check_join(const Join& join, bool runs_kind) {
-    if (!runs_kind) faults_.add(node_, fmt::format("cannot run a {} join", name_of(join.kind)));
+    if (!runs_kind) faults_.add(node_, std::format("cannot run a {} join", name_of(join.kind)));
     for (const JoinKey& key : join.keys) {
       if (check_position(key.left, input(), "left key")) {
         check_column(key.right, input()[key.left].type, node_.inputs[1].columns, "right key");
@@ -190,7 +189,7 @@ class OperationCheck {
   void check_call(const AggregateCall& call, AggregatePhase phase) {
     const auto check_count = [&](std::size_t given, std::size_t wanted, std::string_view what) {
       if (given == wanted) return true;
-      faults_.add(node_, fmt::format("gives {} {} {}, but it takes {}", name_of(call.function), given, what, wanted));
+      faults_.add(node_, std::format("gives {} {} {}, but it takes {}", name_of(call.function), given, what, wanted));
       return false;
     };
     if (!check_count(call.argument_types.size(), arguments_of(call.function), "arguments")) return;
@@ -212,7 +211,7 @@ class OperationCheck {
          below = &below->inputs[0]) {
       if (column == below->inputs[0].columns.size()) return;
     }
-    faults_.add(node_, fmt::format("takes column {} for a flag, but no segment directly below it adds that", column));
+    faults_.add(node_, std::format("takes column {} for a flag, but no segment directly below it adds that", column));
   }
 
   void check_shift(const Shift& shift) {
@@ -240,7 +239,7 @@ void check_arity(const PlanNode& node, Faults& faults) {
       std::holds_alternative<Scan>(node.operation) || std::holds_alternative<ConstantScan>(node.operation);
   const std::size_t wanted = is_leaf ? 0 : (as_join(node) ? 2 : 1);
   if (std::holds_alternative<Concat>(node.operation) ? node.inputs.empty() : node.inputs.size() != wanted) {
-    faults.add(node, fmt::format("has {} inputs, but needs {}", node.inputs.size(), wanted));
+    faults.add(node, std::format("has {} inputs, but needs {}", node.inputs.size(), wanted));
   }
 }
 
@@ -256,7 +255,7 @@ std::vector<Expr> expressions_of(const PlanNode& node) {
         if (scan.predicate) found.push_back(*scan.predicate);
       },
       [&](const ConstantScan& scan) {
-        for (const std::vector<Expr>& row : scan.rows) found.insert(found.end(), row.begin(), row.end());
+        for (const std::vector<Expr>& row : scan.rows) found.append_range(row);
       },
       [&](const Filter& filter) { found = {filter.predicate}; },
       [&](const Project& project) { found = project.expressions; }, [](const auto&) {});

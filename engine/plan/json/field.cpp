@@ -1,8 +1,8 @@
 #include "engine/plan/json/field.h"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 #include "engine/data/error.h"
 
@@ -14,35 +14,35 @@ constexpr std::size_t most_plan_bytes = std::size_t{64} << 20;
 constexpr int most_plan_nesting = 2'000;
 
 [[noreturn]] void refuse_plan_text(std::string_view cause) {
-  throw Error(ErrorKind::bad_input, fmt::format("invalid plan: {}", cause));
+  throw Error(ErrorKind::bad_input, std::format("invalid plan: {}", cause));
 }
 
 }  // namespace
 
 PlanField PlanField::parse(std::string_view text) {
-  if (text.size() > most_plan_bytes) refuse_plan_text(fmt::format("it is larger than {} MB", most_plan_bytes >> 20));
+  if (text.size() > most_plan_bytes) refuse_plan_text(std::format("it is larger than {} MB", most_plan_bytes >> 20));
   try {
     return {std::make_shared<const nlohmann::json>(nlohmann::json::parse(text)), "the file", 0};
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
-    refuse_plan_text(fmt::format("it is not JSON: {}", message.substr(message.find(' ') + 1)));
+    refuse_plan_text(std::format("it is not JSON: {}", message.substr(message.find(' ') + 1)));
   }
 }
 
 PlanField PlanField::inner(const nlohmann::json& part, std::string_view step) const {
   constexpr std::size_t longest_place = 200;
-  if (depth_ == most_plan_nesting) refuse_plan_text(fmt::format("it nests more than {} deep", most_plan_nesting));
+  if (depth_ == most_plan_nesting) refuse_plan_text(std::format("it nests more than {} deep", most_plan_nesting));
   const std::string start =
       place_.size() > longest_place ? "..." + place_.substr(place_.size() - longest_place) : place_;
   return {{json_, &part}, start + std::string(step), depth_ + 1};
 }
 
-void PlanField::refuse(std::string_view cause) const { refuse_plan_text(fmt::format("{}: {}", place_, cause)); }
+void PlanField::refuse(std::string_view cause) const { refuse_plan_text(std::format("{}: {}", place_, cause)); }
 
 void PlanField::expect(bool holds, std::string_view expected) const {
   if (holds) return;
-  refuse(fmt::format("expected {}, but found {}", expected,
-                     json_->is_structured() ? fmt::format("an {}", json_->type_name()) : json_->dump().substr(0, 40)));
+  refuse(std::format("expected {}, but found {}", expected,
+                     json_->is_structured() ? std::format("an {}", json_->type_name()) : json_->dump().substr(0, 40)));
 }
 
 PlanField::Kind PlanField::kind() const {
@@ -70,7 +70,7 @@ std::uint64_t PlanField::count() const {
 
 std::uint32_t PlanField::position() const {
   constexpr std::uint32_t most = 65'535;
-  expect(count() <= most, fmt::format("a number up to {}", most));
+  expect(count() <= most, std::format("a number up to {}", most));
   return json_->get<std::uint32_t>();
 }
 
@@ -86,15 +86,15 @@ const std::string& PlanField::text() const {
 
 std::size_t PlanField::word(std::span<const std::string_view> words) const {
   const auto found = std::ranges::find(words, text());
-  if (found == words.end()) expect(false, fmt::format("one of {}", fmt::join(words, ", ")));
+  if (found == words.end()) expect(false, std::format("one of {:n:}", words));
   return static_cast<std::size_t>(found - words.begin());
 }
 
 void PlanField::allow_only(std::span<const std::string_view> names) const {
   expect(json_->is_object(), "an object");
   for (const auto& member : json_->items()) {
-    if (std::ranges::find(names, member.key()) != names.end()) continue;
-    refuse(fmt::format("unknown field \"{}\"; the fields are {}", member.key(), fmt::join(names, ", ")));
+    if (std::ranges::contains(names, member.key())) continue;
+    refuse(std::format("unknown field \"{}\"; the fields are {:n:}", member.key(), names));
   }
 }
 
@@ -102,12 +102,12 @@ std::optional<PlanField> PlanField::find(std::string_view name) const {
   expect(json_->is_object(), "an object");
   const auto found = json_->find(name);
   if (found == json_->end()) return std::nullopt;
-  return inner(*found, fmt::format(", {}", name));
+  return inner(*found, std::format(", {}", name));
 }
 
 PlanField PlanField::at(std::string_view name) const {
   const std::optional<PlanField> member = find(name);
-  if (!member) refuse(fmt::format("the field \"{}\" is missing", name));
+  if (!member) refuse(std::format("the field \"{}\" is missing", name));
   return *member;
 }
 
@@ -116,7 +116,7 @@ bool PlanField::flag(std::string_view name) const { return optional(name, &PlanF
 std::vector<PlanField> PlanField::items() const {
   expect(json_->is_array(), "an array");
   std::vector<PlanField> found;
-  for (const nlohmann::json& item : *json_) found.push_back(inner(item, fmt::format("[{}]", found.size())));
+  for (const nlohmann::json& item : *json_) found.push_back(inner(item, std::format("[{}]", found.size())));
   return found;
 }
 

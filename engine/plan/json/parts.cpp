@@ -1,9 +1,8 @@
 #include "engine/plan/json/parts.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
+#include <format>
 #include <limits>
 
 #include "engine/data/error.h"
@@ -30,7 +29,7 @@ Expr read_typed_literal(const PlanField& field) {
   const Value value = read_value(field.at("value"));
   const Type type = field.optional("type", read_type).value_or(value.type());
   if (!value.is_null() && type != value.type() && type != Type::mixed) {
-    field.refuse(fmt::format("the value is not {}", name_of(type)));
+    field.refuse(std::format("the value is not {}", name_of(type)));
   }
   return convert(Expr::literal(value), type);
 }
@@ -39,7 +38,7 @@ Expr read_call(const PlanField& field, const Columns& columns, const ParameterTy
   field.allow_only({"call", "arguments", "collation"});
   const std::string name = field.at("call").text();
   const std::optional<Function> function = function_named(name);
-  if (!function) field.refuse(fmt::format("there is no function \"{}\"", name));
+  if (!function) field.refuse(std::format("there is no function \"{}\"", name));
   std::vector<Expr> arguments =
       field.list("arguments", [&](const PlanField& argument) { return read_expr(argument, columns, parameters); });
   const Collation collation = read_collation(field);
@@ -105,7 +104,7 @@ JoinKey read_join_key(const PlanField& field) {
 
 ColumnIndex read_column(const PlanField& field, const Columns& columns) {
   const ColumnIndex column = field.position();
-  if (column >= columns.size()) field.refuse(fmt::format("it is {}, but there are {} to read", column, columns.size()));
+  if (column >= columns.size()) field.refuse(std::format("it is {}, but there are {} to read", column, columns.size()));
   return column;
 }
 
@@ -119,7 +118,7 @@ Expr read_expr(const PlanField& field, const Columns& columns, const ParameterTy
   if (const auto slot = field.find("parameter")) {
     field.allow_only({"parameter"});
     const auto bound = parameters.find(slot->position());
-    if (bound == parameters.end()) slot->refuse(fmt::format("no enclosing loop join binds {}", slot->position()));
+    if (bound == parameters.end()) slot->refuse(std::format("no enclosing loop join binds {}", slot->position()));
     return Expr::parameter(bound->first, bound->second);
   }
   return field.find("value") ? read_typed_literal(field) : read_call(field, columns, parameters);

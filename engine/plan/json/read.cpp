@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "engine/plan/check/checks.h"
 #include "engine/plan/columns.h"
@@ -41,10 +40,10 @@ class OperationReader {
     allow({"table", "index", "parallel", "columns", "filter_columns", "seek", "partition", "predicate", "bitmaps"});
     const PlanField table = field_.at("table");
     scan.table = catalog_.find_table(table.text());
-    if (!scan.table) table.refuse(fmt::format("there is no table \"{}\"", table.text()));
+    if (!scan.table) table.refuse(std::format("there is no table \"{}\"", table.text()));
     const TableSchema& schema = scan.table->schema();
     const auto found = [&](const PlanField& name, std::string_view what, std::optional<std::uint32_t> position) {
-      if (!position) name.refuse(fmt::format("{} has no {} \"{}\"", schema.name, what, name.text()));
+      if (!position) name.refuse(std::format("{} has no {} \"{}\"", schema.name, what, name.text()));
       return *position;
     };
     const auto read_name = [&](const PlanField& name) {
@@ -160,7 +159,7 @@ class OperationReader {
     const auto read_bound = [&](std::string_view inclusive, std::string_view exclusive) -> std::optional<SeekBound> {
       const std::optional<Expr> reached = seek.optional(inclusive, over({}));
       const std::optional<Expr> unreached = seek.optional(exclusive, over({}));
-      if (reached && unreached) seek.refuse(fmt::format("it has both {} and {}", inclusive, exclusive));
+      if (reached && unreached) seek.refuse(std::format("it has both {} and {}", inclusive, exclusive));
       if (!reached && !unreached) return std::nullopt;
       return SeekBound{reached ? *reached : *unreached, reached.has_value()};
     };
@@ -171,7 +170,7 @@ class OperationReader {
     test.allow_only({"bitmap", "columns"});
     const std::uint32_t number = test.at("bitmap").position();
     const auto join = scope_.bitmaps.find(number);
-    if (join == scope_.bitmaps.end()) test.refuse(fmt::format("no hash join above builds bitmap {}", number));
+    if (join == scope_.bitmaps.end()) test.refuse(std::format("no hash join above builds bitmap {}", number));
     return {join->second, test.at("columns").each(&PlanField::position)};
   }
 
@@ -195,7 +194,7 @@ class PlanReader {
   Plan read(const PlanField& file) {
     file.allow_only({"version", "dop", "root"});
     if (const PlanField version = file.at("version"); version.integer() != plan_format_version) {
-      version.refuse(fmt::format("it is {}, and this release reads {}", version.integer(), plan_format_version));
+      version.refuse(std::format("it is {}, and this release reads {}", version.integer(), plan_format_version));
     }
     PlanNode root = read_node(file.at("root"), {});
     return {std::move(root), nodes_, parameters_, file.optional("dop", &PlanField::position)};
@@ -204,7 +203,7 @@ class PlanReader {
  private:
   PlanNode read_node(const PlanField& unnamed, const Scope& scope) {
     PlanNode node{.id = nodes_++};
-    const PlanField field = unnamed.renamed(fmt::format("node {}", node.id));
+    const PlanField field = unnamed.renamed(std::format("node {}", node.id));
     node.operation =
         blank_operation(field.at("operator").word(operation_names), std::make_index_sequence<operation_names.size()>());
     for (const PlanField& input : field.list("inputs", std::identity())) {

@@ -62,9 +62,4 @@ std::vector<Item> extract_if(std::vector<Item>& items, Predicate wanted) {
   return taken;
 }
 
-template <typename Item>
-void append(std::vector<Item>& items, const std::vector<Item>& more) {
-  items.insert(items.end(), more.begin(), more.end());
-}
-
 }  // namespace reweave::engine::logical

@@ -87,7 +87,7 @@ double Estimator::selectivity(std::span<const Expr> conjuncts) const {
 
 double Estimator::selectivity(const TableRows& rows, std::span<const Expr> conjuncts) const {
   const ColumnSet own = columns_defined_by(rows);
-  std::vector<Expr> guessed(conjuncts.begin(), conjuncts.end());
+  std::vector<Expr> guessed(std::from_range, conjuncts);
   const std::vector<Expr> sampled = extract_if(guessed, [&](const Expr& conjunct) {
     return conjunct.reads_columns() && !conjunct.may_fail() && own.covers(ColumnSet(conjunct));
   });

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "engine/planner/relations/relations.h"
 #include "engine/planner/search/costs.h"
 
@@ -28,7 +30,7 @@ class AggregateRelation final : public Relation {
     stream_orders_.push_back(keys);
     for (const KeyList stored : phases_[0].input->stored_orders()) {
       const KeyList led = workspace.pool.list(led_by(stored, keys));
-      if (std::ranges::find(stream_orders_, led) == stream_orders_.end()) stream_orders_.push_back(led);
+      if (!std::ranges::contains(stream_orders_, led)) stream_orders_.push_back(led);
     }
   }
 
@@ -49,9 +51,8 @@ class AggregateRelation final : public Relation {
     Fragment input = assembler.build(proposal.needs[0]);
     Aggregate aggregate{phase.phase, input.keys(keys_)};
     for (const AggregateCall& call : phase.calls) aggregate.calls.push_back(place_call(call, input));
-    std::vector<ColumnId> ids;
-    for (const SortKey& key : keys_) ids.push_back(key.column);
-    logical::append(ids, phase.results);
+    std::vector<ColumnId> ids(std::from_range, keys_ | std::views::transform(&SortKey::column));
+    ids.append_range(phase.results);
     Operation operation = proposal.variant % 2 == by_hash ? Operation(HashAggregate{std::move(aggregate)})
                                                           : Operation(StreamAggregate{std::move(aggregate)});
     return assembler.make(std::move(operation), std::move(input), std::move(ids), rows());
@@ -83,7 +84,7 @@ class AggregateRelation final : public Relation {
     for (const KeyList lead : wanted.empty() ? std::span(stream_orders_) : std::span<const KeyList>(&wanted, 1)) {
       std::vector<SortKey> order = led_by(lead, keys_);
       if (!wanted.is_prefix_of(order)) continue;
-      order.insert(order.end(), order_.begin(), order_.end());
+      order.append_range(order_);
       add(by_stream, input_rows * keys * cost::compare_key + rows(), workspace().pool.list(order));
     }
   }

@@ -31,8 +31,7 @@ void find_keys(Workspace& workspace, const std::array<ColumnSet, 2>& sides, cons
       const Expr value = convert(values[side], type);
       ColumnId id = value.is_column() ? value.column_index() : 0;
       // A column that serves in two keys gets a second id, so that each key names its partner.
-      if (!value.is_column() || !sides[side].contains(id) ||
-          std::ranges::find(keys[side], id, &SortKey::column) != keys[side].end()) {
+      if (!value.is_column() || !sides[side].contains(id) || std::ranges::contains(keys[side], id, &SortKey::column)) {
         id = workspace.query.add_column("key", type);
         definitions[side].push_back({id, value});
       }
@@ -143,7 +142,7 @@ std::optional<KeyList> JoinAnalysis::translate(KeyPool& pool, KeyList wanted, Si
   const auto is_own = [&](const SortKey& key) { return keyed_inputs[side]->columns().contains(key.column); };
   if (std::ranges::all_of(wanted, is_own)) return wanted;
   if (join.kind != LogicalKind::inner) return std::nullopt;
-  std::vector<SortKey> translated(wanted.begin(), wanted.end());
+  std::vector<SortKey> translated(std::from_range, wanted);
   for (SortKey& key : translated) {
     if (is_own(key)) continue;
     const auto pair = std::ranges::find(pairs, ascending(key.column, Collation::binary),

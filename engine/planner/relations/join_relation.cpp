@@ -180,7 +180,7 @@ class JoinRelation final : public Relation {
                                  const std::optional<Expr>& residual, Assembler& assembler) const {
     join.kind = join_.kind(first);
     std::vector<ColumnId> available = left.ids;
-    logical::append(available, right.ids);
+    available.append_range(right.ids);
     if (residual) join.residual = assembler.bind(*residual, available);
 
     if (!outputs_input(join.kind, 1)) available = left.ids;

@@ -109,7 +109,7 @@ class UnionRelation final : public Relation {
     if (!goal.order.empty()) return;
     Proposal proposal{"concatenation", workspace().elapsed(rows() * cost::forward_row, goal)};
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
-      std::vector<SortKey> keys(goal.keys.begin(), goal.keys.end());
+      std::vector<SortKey> keys(std::from_range, goal.keys);
       for (SortKey& key : keys) key.column = all_.sources[i][place_of(key.column)];
       const Goal own = goal.with_keys(workspace().pool.list(keys));
       proposal.needs.push_back({inputs_[i], i == 0 ? own : own.unforced()});

@@ -65,7 +65,7 @@ bool TableRelation::is_partitioned_by(const SortKey& key) const {
 TableRelation& TableRelation::restricted(const std::vector<Expr>& conjuncts, const ColumnSet& columns,
                                          double rows) const {
   std::vector<Expr> all = conjuncts_;
-  logical::append(all, conjuncts);
+  all.append_range(conjuncts);
   return workspace().make<TableRelation>(rows_, std::move(all), columns & table_columns_,
                                          Estimate{std::max(1.0, rows), estimate().unfiltered_rows});
 }
@@ -120,7 +120,7 @@ void TableRelation::add_path(Path path, std::span<const Expr> sought) {
   double per_row = cost::scan_row + cost::expression * static_cast<double>(path.residual.size());
   for (const logical::TableColumn& column : rows_.columns) {
     if (!read.contains(column.id)) continue;
-    const bool is_at_hand = !path.index || std::ranges::find(keys, column.position, &SortKey::column) != keys.end();
+    const bool is_at_hand = !path.index || std::ranges::contains(keys, column.position, &SortKey::column);
     per_row += is_at_hand ? cost::scan_column : cost::lookup_column;
   }
   const double all = table().rows();
@@ -151,7 +151,7 @@ Fragment TableRelation::build(const Proposal& proposal, const Goal& goal, Assemb
   if (predicate) {
     ColumnSet tested = ColumnSet(*predicate) & table_columns_;
     tested.remove(columns());
-    logical::append(read, tested.ids());
+    read.append_range(tested.ids());
     scan.predicate = assembler.bind(*predicate, read);
   }
   scan.reads = positions_of(read);

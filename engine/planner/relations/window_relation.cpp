@@ -31,7 +31,7 @@ class WindowRelation final : public Relation {
 
   void propose(const Goal& goal, Proposals& proposals) override {
     std::vector<SortKey> keys = led_by(goal.order, partition_);
-    logical::append(keys, window_.order);
+    keys.append_range(window_.order);
     if (!goal.order.is_prefix_of(keys)) return;
     const KeyList order = workspace().pool.list(keys);
     const double work = rows() * cost::compare_key * static_cast<double>(keys.size() + 2 * window_.calls.size());

@@ -28,7 +28,7 @@ std::optional<AggregateFunction> combiner_of(AggregateFunction function) {
 }
 
 bool groups_by(const std::vector<Key>& keys, const Expr& column) {
-  return std::ranges::find(keys, Key{column.column_index()}) != keys.end();
+  return std::ranges::contains(keys, Key{column.column_index()});
 }
 
 class AggregateRewriter {
@@ -77,7 +77,7 @@ class AggregateRewriter {
     }
     if (keys.empty() || !is_unique_on(lookup, lookup_key)) return std::nullopt;
     for (const Key& key : aggregate.keys) {
-      if (!lookup_columns.contains(key.column) && std::ranges::find(keys, key) == keys.end()) keys.push_back(key);
+      if (!lookup_columns.contains(key.column) && !std::ranges::contains(keys, key)) keys.push_back(key);
     }
     return keys;
   }
@@ -139,7 +139,7 @@ class AggregateRewriter {
     if (chooser_.choose("DISTINCT argument", alternatives) == 0) return false;
 
     Aggregate lower{.keys = upper.keys};
-    if (std::ranges::find(lower.keys, *argument) == lower.keys.end()) lower.keys.push_back(*argument);
+    if (!std::ranges::contains(lower.keys, *argument)) lower.keys.push_back(*argument);
     std::vector<Definition> counts;
     for (Computed<AggregateCall>& each : upper.calls) {
       if (!std::exchange(each.call.distinct, false)) compute_in_two_steps(each, lower, counts);
@@ -171,7 +171,7 @@ class AggregateRewriter {
                                   Alternative{"carry them", estimator.groups(keys, rows) * carrying_work}};
     if (chooser_.choose("dependent keys", alternatives) == 0) return;
     aggregate.keys = std::move(keys);
-    append(aggregate.calls, carried);
+    aggregate.calls.append_range(carried);
   }
 
   void compute_in_two_steps(Computed<AggregateCall>& upper, Aggregate& lower, std::vector<Definition>& counts) {

@@ -63,7 +63,7 @@ class CorrelationLifter {
                             equality->collation);
     }
     put_project_above(input, std::move(computed_keys));
-    append(lifted, conjuncts);
+    lifted.append_range(conjuncts);
     return true;
   }
 
@@ -82,7 +82,8 @@ class CorrelationLifter {
   bool reads_outer(const Node& node) const { return columns_read_by(node.operation).overlaps(outer_); }
 
   void take_correlated(std::vector<Expr>& conjuncts, std::vector<Expr>& lifted) const {
-    append(lifted, extract_if(conjuncts, [&](const Expr& conjunct) { return outer_.overlaps(ColumnSet(conjunct)); }));
+    lifted.append_range(
+        extract_if(conjuncts, [&](const Expr& conjunct) { return outer_.overlaps(ColumnSet(conjunct)); }));
   }
 
   Expr as_column(const Expr& expr, std::vector<Definition>& definitions) {
@@ -92,7 +93,7 @@ class CorrelationLifter {
   }
 
   static void add_key(Aggregate& aggregate, const Key& key) {
-    if (std::ranges::find(aggregate.keys, key) == aggregate.keys.end()) aggregate.keys.push_back(key);
+    if (!std::ranges::contains(aggregate.keys, key)) aggregate.keys.push_back(key);
   }
 
   Query& query_;

@@ -91,12 +91,15 @@ void JoinGraph::equate(const Expr& a, const Expr& b) {
   EqualColumns merged;
   for (const Expr& column : {a, b}) {
     const auto holds_column = [&](const EqualColumns& equal) {
-      return std::ranges::find(equal.members, column, &Member::column) != equal.members.end();
+      return std::ranges::contains(equal.members, column, &Member::column);
     };
     if (holds_column(merged)) continue;
     const std::vector<EqualColumns> found = extract_if(classes_, holds_column);
-    append(merged.members,
-           found.empty() ? std::vector{Member{column, owners_of(ColumnSet(column))}} : found[0].members);
+    if (found.empty()) {
+      merged.members.push_back({column, owners_of(ColumnSet(column))});
+    } else {
+      merged.members.append_range(found[0].members);
+    }
   }
   for (const Member& member : merged.members) merged.owners |= member.owner;
   classes_.push_back(std::move(merged));

@@ -17,7 +17,7 @@ bool depends_on_row_order(const Aggregate& aggregate) {
 class Normalizer {
  public:
   explicit Normalizer(Query& query) : query_(query), original_(query.columns.size()) {
-    std::iota(original_.begin(), original_.end(), 0);
+    std::ranges::iota(original_, 0);
   }
 
   void run() {

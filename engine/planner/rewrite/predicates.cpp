@@ -9,7 +9,7 @@ namespace reweave::engine::logical {
 namespace {
 
 bool holds_conjunct(const std::vector<Expr>& conjuncts, const Expr& conjunct) {
-  return std::ranges::find(conjuncts, conjunct) != conjuncts.end();
+  return std::ranges::contains(conjuncts, conjunct);
 }
 
 void factor_disjunction(const Expr& disjunction, std::vector<Expr>& conjuncts) {

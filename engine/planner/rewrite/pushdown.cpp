@@ -58,7 +58,7 @@ void push_through_project(Node& node, const Project& project, Conjuncts& conjunc
   Conjuncts below = extract_not_reading(conjuncts, defined);
   const auto is_small = [&](const Expr& conjunct) { return size_of(conjunct, true) <= most_inlined_nodes; };
   for (const Expr& conjunct : extract_if(conjuncts, is_small)) {
-    append(below, factored_conjuncts(substitute(conjunct, definition_of)));
+    below.append_range(factored_conjuncts(substitute(conjunct, definition_of)));
   }
   push(node.inputs[0], std::move(below));
 }
@@ -139,7 +139,7 @@ class JoinPushdown {
 
   void distribute_for_inner_join() {
     for (const Expr& conjunct : std::exchange(above_, {})) add_conjunct(condition_, conjunct);
-    append(condition_, transitive_conditions(condition_, condition_));
+    condition_.append_range(transitive_conditions(condition_, condition_));
     left_ = extract_not_reading(condition_, right_columns_);
     right_ = extract_not_reading(condition_, left_columns_);
     add_implied(left_, condition_, left_columns_);
@@ -152,8 +152,8 @@ class JoinPushdown {
     if (has_mark(join_.kind) || fixed_mark) added.add(join_.mark);
     left_ = extract_not_reading(above_, added);
     if (join_.kind == JoinKind::in) return;
-    append(condition_, reading_right(transitive_conditions(left_, condition_)));
-    if (join_.kind == JoinKind::semi) append(left_, extract_not_reading(condition_, right_columns_));
+    condition_.append_range(reading_right(transitive_conditions(left_, condition_)));
+    if (join_.kind == JoinKind::semi) left_.append_range(extract_not_reading(condition_, right_columns_));
     right_ = extract_not_reading(condition_, left_columns_);
   }
 
@@ -164,7 +164,8 @@ class JoinPushdown {
 
   static void add_implied(Conjuncts& target, const Conjuncts& source, const ColumnSet& columns) {
     for (const Expr& conjunct : source) {
-      if (const auto implied = implied_condition_on(conjunct, columns)) append(target, factored_conjuncts(*implied));
+      if (const auto implied = implied_condition_on(conjunct, columns))
+        target.append_range(factored_conjuncts(*implied));
     }
   }
 

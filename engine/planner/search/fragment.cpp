@@ -19,7 +19,7 @@ ColumnIndex Fragment::position_of(ColumnId id) const {
 }
 
 std::vector<SortKey> Fragment::sort_keys(KeyList keys) const {
-  std::vector<SortKey> placed(keys.begin(), keys.end());
+  std::vector<SortKey> placed(std::from_range, keys);
   for (SortKey& key : placed) key.column = position_of(key.column);
   return placed;
 }
@@ -79,7 +79,7 @@ Fragment Assembler::make(Operation operation, Fragment input, std::vector<Column
 
 Fragment Assembler::extend(Operation operation, Fragment input, double rows, const std::vector<ColumnId>& added) const {
   std::vector<ColumnId> ids = std::move(input.ids);
-  logical::append(ids, added);
+  ids.append_range(added);
   return make(std::move(operation), std::move(input), std::move(ids), rows);
 }
 

@@ -45,7 +45,7 @@ boost::container::small_vector<Goal, 6> groupings(Workspace& workspace, const Go
   if (!goal.is_parallel()) return {goal.with_order({})};
   if (keys.empty()) return {};
   if (goal.is_keyed()) {
-    const auto is_key = [&](const SortKey& key) { return std::ranges::find(keys, key) != keys.end(); };
+    const auto is_key = [&](const SortKey& key) { return std::ranges::contains(keys, key); };
     if (std::ranges::all_of(goal.keys, is_key)) return {goal.with_order({})};
     return {};
   }
@@ -59,7 +59,7 @@ boost::container::small_vector<Goal, 6> groupings(Workspace& workspace, const Go
 }
 
 std::vector<SortKey> led_by(KeyList lead, KeyList keys) {
-  std::vector<SortKey> order(keys.begin(), keys.end());
+  std::vector<SortKey> order(std::from_range, keys);
   auto rest = order.begin();
   for (const SortKey& wanted : lead) {
     const auto found = std::find_if(rest, order.end(), [&](const SortKey& key) { return is_same_key(key, wanted); });

@@ -1,5 +1,7 @@
 #include "engine/sql/bind/operand.h"
 
+#include <ranges>
+
 namespace reweave::engine::binder {
 namespace {
 
@@ -37,10 +39,7 @@ Expr order_rows(Function comparison, std::span<const Operand> left, std::span<co
 }  // namespace
 
 std::vector<Expr> values_of(std::span<const Operand> operands) {
-  std::vector<Expr> values;
-  values.reserve(operands.size());
-  for (const Operand& operand : operands) values.push_back(operand.value);
-  return values;
+  return {std::from_range, operands | std::views::transform(&Operand::value)};
 }
 
 Operand computed(Expr value, std::span<const Operand> operands) {

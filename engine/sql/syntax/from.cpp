@@ -1,3 +1,4 @@
+#include <format>
 #include <utility>
 
 #include "engine/data/collation.h"
@@ -92,7 +93,7 @@ TableName Parser::table_name() {
   const bool has_schema = tokens_.peek(1).is(".");
   if (has_schema) schema_name();
   TableName table{tokens_.expect_name("a table name"), has_schema};
-  if (tokens_.at("(")) refuse(table.name.offset, fmt::format("the table-valued function {}", table.name.text));
+  if (tokens_.at("(")) refuse(table.name.offset, std::format("the table-valued function {}", table.name.text));
   return table;
 }
 

@@ -87,7 +87,7 @@ TokenKind Lexer::scan_quoted(TokenKind kind) {
     ++position_;
   } while (closer != ']' && at(0) == closer);
   // SQLite would take a zero byte for the end of the text.
-  return sql_.substr(start, position_ - start).find('\0') == std::string_view::npos ? kind : TokenKind::invalid;
+  return sql_.substr(start, position_ - start).contains('\0') ? TokenKind::invalid : kind;
 }
 
 TokenKind Lexer::scan_blob() {
@@ -131,7 +131,7 @@ TokenKind Lexer::scan_symbol() {
     if (skip(symbol)) return TokenKind::symbol;
   }
   constexpr std::string_view single_symbols = "(),.;+-*/%<>=&|~";
-  return single_symbols.find(sql_[position_++]) == std::string_view::npos ? TokenKind::invalid : TokenKind::symbol;
+  return single_symbols.contains(sql_[position_++]) ? TokenKind::symbol : TokenKind::invalid;
 }
 
 }  // namespace reweave::engine::syntax

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "engine/sql/limits.h"
@@ -121,7 +122,7 @@ bool Parser::extend(Expression& left, Precedence loosest) {
     wrap(left, Collate{tokens_.expect_name("a collation")}, offset);
     return true;
   }
-  if (tokens_.at("->") || tokens_.at("->>")) refuse(offset, fmt::format("the JSON operator {}", tokens_.peek().text));
+  if (tokens_.at("->") || tokens_.at("->>")) refuse(offset, std::format("the JSON operator {}", tokens_.peek().text));
   return loosest <= Precedence::equality && extend_by_predicate(left);
 }
 

@@ -1,5 +1,7 @@
 #include "engine/sql/syntax/parse.h"
 
+#include <format>
+
 #include "engine/sql/limits.h"
 #include "engine/sql/syntax/parser.h"
 
@@ -10,7 +12,7 @@ void refuse_other_statement(const Token& first) {
   for (const std::string_view statement :
        {"ALTER",   "ANALYZE", "ATTACH", "BEGIN",   "COMMIT",  "CREATE",  "DELETE",   "DETACH",    "DROP",   "END",
         "EXPLAIN", "INSERT",  "PRAGMA", "REINDEX", "RELEASE", "REPLACE", "ROLLBACK", "SAVEPOINT", "UPDATE", "VACUUM"}) {
-    if (first.is(statement)) refuse(first.offset, fmt::format("only SELECT is run: {}", statement));
+    if (first.is(statement)) refuse(first.offset, std::format("only SELECT is run: {}", statement));
   }
 }
 

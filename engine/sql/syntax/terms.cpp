@@ -1,4 +1,5 @@
 #include <boost/algorithm/hex.hpp>
+#include <format>
 #include <utility>
 
 #include "engine/sql/refusal.h"
@@ -15,9 +16,9 @@ Expression Parser::term() {
     return {.form = Subquery{Subquery::Use::exists, parenthesised_select()}, .offset = token.offset};
   }
   if (token.is("CURRENT_DATE") || token.is("CURRENT_TIME") || token.is("CURRENT_TIMESTAMP")) {
-    refuse(token.offset, fmt::format("{}, whose value no replay could repeat,", token.text));
+    refuse(token.offset, std::format("{}, whose value no replay could repeat,", token.text));
   }
-  if (token.kind == TokenKind::parameter) refuse(token.offset, fmt::format("the parameter {}", token.text));
+  if (token.kind == TokenKind::parameter) refuse(token.offset, std::format("the parameter {}", token.text));
   if (!tokens_.at_name() || (token.kind == TokenKind::string && !tokens_.peek(1).is("."))) return literal();
   return tokens_.peek(1).is("(") && !tokens_.at_join_keyword() ? call() : column_name();
 }

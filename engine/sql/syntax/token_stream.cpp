@@ -1,8 +1,7 @@
 #include "engine/sql/syntax/token_stream.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <span>
 
 #include "engine/sql/refusal.h"
@@ -29,8 +28,8 @@ bool is_among(const Token& token, std::span<const std::string_view> words) {
 std::string describe(const Token& token) {
   constexpr std::size_t longest = 40;
   if (token.kind == TokenKind::end) return "the end of the query";
-  if (token.text.find('\0') != std::string_view::npos) return "a zero byte (is the text UTF-16?)";
-  return token.text.size() > longest ? "a long token" : fmt::format("\"{}\"", token.text);
+  if (token.text.contains('\0')) return "a zero byte (is the text UTF-16?)";
+  return token.text.size() > longest ? "a long token" : std::format("\"{}\"", token.text);
 }
 
 }  // namespace
@@ -65,7 +64,7 @@ bool TokenStream::accept(std::string_view first, std::string_view second) {
 }
 
 void TokenStream::expect(std::string_view spelling) {
-  if (!accept(spelling)) fail(spelling.size() == 1 ? fmt::format("\"{}\"", spelling) : std::string(spelling));
+  if (!accept(spelling)) fail(spelling.size() == 1 ? std::format("\"{}\"", spelling) : std::string(spelling));
 }
 
 bool TokenStream::at_name(std::size_t ahead) const {

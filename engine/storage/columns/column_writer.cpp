@@ -63,7 +63,7 @@ std::unique_ptr<Column> code_by_distance(const TaggedValues& values, Entries ent
 std::unique_ptr<Column> code_by_dictionary(const TaggedValues& values, const std::vector<std::uint16_t>& numbers,
                                            Type type) {
   std::vector<std::uint16_t> sorted(values.size());
-  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::iota(sorted, 0);
   const auto order = [&](std::uint16_t a, std::uint16_t b) { return compare(values.at(a), values.at(b)); };
   std::sort(sorted.begin(), sorted.end(), [&](std::uint16_t a, std::uint16_t b) { return order(a, b) < 0; });
   VectorWriter dictionary(type, values.size());

@@ -1,6 +1,6 @@
 #include "props/harness/checkers/checker.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "props/trace/narrate.h"
 
@@ -14,7 +14,7 @@ void Audit::start_run() {
 
 void Audit::report(FailureKind kind, engine::NodeId node, std::string_view rule, std::string_view detail) {
   if (reported_.exchange(true, std::memory_order_relaxed)) return;
-  violation_ = make_failure(kind, fmt::format("{}\nat {}: {}", rule, node_name(plan, node), detail), node);
+  violation_ = make_failure(kind, std::format("{}\nat {}: {}", rule, node_name(plan, node), detail), node);
 }
 
 }  // namespace reweave::props

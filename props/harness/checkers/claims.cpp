@@ -1,6 +1,6 @@
 #include "props/harness/checkers/claims.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "engine/data/hash.h"
 #include "engine/data/order.h"
@@ -38,7 +38,7 @@ void OrderChecker::check_batch(engine::TaskId task, engine::NodeId node, const e
   std::vector<engine::Value>& last = last_keys_.at(node, task);
   const auto report = [&](std::uint32_t row) {
     audit_.report(FailureKind::claimed_order, node, "rows lack the order that the plan claims",
-                  fmt::format("row {} of {} belongs before the one that it follows",
+                  std::format("row {} of {} belongs before the one that it follows",
                               audit_.flows.at(node, task).rows + row, to_string(task)));
   };
   if (!may_follow(last, output, keys)) report(0);
@@ -64,7 +64,7 @@ void PartitionChecker::check_batch(engine::TaskId task, engine::NodeId node, con
                                     : owner_of_range(output.columns[claim.keys.front().column].at(row), claim, threads);
     if (owner == task.worker) continue;
     audit_.report(FailureKind::claimed_partitioning, node, "a row is not on the thread that the plan claims",
-                  fmt::format("{} has a row that belongs to worker {}", to_string(task), owner));
+                  std::format("{} has a row that belongs to worker {}", to_string(task), owner));
     return;
   }
 }
@@ -76,7 +76,7 @@ void PartitionChecker::finish_run(Ending ending) {
     const auto [fewest, most] = std::ranges::minmax(audit_.flows.of(node), {}, &Flow::rows);
     if (fewest.rows == most.rows) continue;
     audit_.report(FailureKind::claimed_partitioning, node, "replicated rows are not on every thread",
-                  fmt::format("one thread has {} rows, and another {}", fewest.rows, most.rows));
+                  std::format("one thread has {} rows, and another {}", fewest.rows, most.rows));
   }
 }
 

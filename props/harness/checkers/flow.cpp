@@ -1,7 +1,7 @@
 #include "props/harness/checkers/flow.h"
 
-#include <fmt/core.h>
-
+#include <algorithm>
+#include <format>
 #include <numeric>
 #include <utility>
 
@@ -21,7 +21,7 @@ void GrantChecker::finish_run(Ending /*ending*/) {
 
 void GrantChecker::check_scan(engine::NodeId scan) {
   sorted_.clear();
-  for (const std::vector<Grant>& grants : grants_.of(scan)) sorted_.insert(sorted_.end(), grants.begin(), grants.end());
+  for (const std::vector<Grant>& grants : grants_.of(scan)) sorted_.append_range(grants);
   std::ranges::sort(sorted_, {}, [](const Grant& grant) { return std::pair(grant.first, grant.task); });
   for (std::size_t i = 1; i < sorted_.size(); ++i) {
     const Grant& before = sorted_[i - 1];
@@ -29,10 +29,10 @@ void GrantChecker::check_scan(engine::NodeId scan) {
     if (grant.first < before.end) {
       audit_.report(
           FailureKind::page_grants, scan, "a page was granted twice",
-          fmt::format("page {} went to {} and to {}", grant.first, to_string(before.task), to_string(grant.task)));
+          std::format("page {} went to {} and to {}", grant.first, to_string(before.task), to_string(grant.task)));
     } else if (grant.first > before.end && audit_.all_ended(scan)) {
       audit_.report(FailureKind::page_grants, scan, "a page was never granted",
-                    fmt::format("nobody got page {}", before.end));
+                    std::format("nobody got page {}", before.end));
     }
   }
 }
@@ -54,11 +54,11 @@ void ConservationChecker::check_exchange(const engine::ExchangeShape& exchange) 
   for (std::uint32_t worker = 0; worker < outputs.size(); ++worker) {
     const Flow& output = outputs[worker];
     if (output.ended && !audit_.all_ended(input)) {
-      report("an exchange lost rows", fmt::format("{} saw the end of the stream, which a producer had not reached",
+      report("an exchange lost rows", std::format("{} saw the end of the stream, which a producer had not reached",
                                                   to_string(exchange.consumers[worker])));
     } else if (output.rows > sent[worker] || (output.ended && output.rows < sent[worker])) {
       report(output.rows < sent[worker] ? "an exchange lost rows" : "an exchange repeated rows",
-             fmt::format("{} was sent {} rows, and output {}", to_string(exchange.consumers[worker]), sent[worker],
+             std::format("{} was sent {} rows, and output {}", to_string(exchange.consumers[worker]), sent[worker],
                          output.rows));
     }
   }
@@ -66,10 +66,10 @@ void ConservationChecker::check_exchange(const engine::ExchangeShape& exchange) 
   const bool broadcasts = std::get<engine::Exchange>(node.operation).routing == engine::Routing::broadcast;
   std::uint64_t due = 0;
   for (const Flow& produced : audit_.flows.of(input)) due += produced.rows * (broadcasts ? outputs.size() : 1);
-  const std::uint64_t total = std::accumulate(sent.begin(), sent.end(), std::uint64_t{0});
+  const std::uint64_t total = std::ranges::fold_left(sent, std::uint64_t{0}, std::plus());
   if (total == due) return;
   report(total < due ? "an exchange lost rows" : "an exchange repeated rows",
-         fmt::format("its producers had {} rows to send, and sent {}", due, total));
+         std::format("its producers had {} rows to send, and sent {}", due, total));
 }
 
 BufferChecker::BufferChecker(Audit& audit)
@@ -113,7 +113,7 @@ void BufferChecker::on_event(engine::TaskId task, const engine::Event& event) {
 void BufferChecker::check_send(engine::TaskId task, const engine::Event& event) {
   if (event.second < 1 || event.second > plan_.settings().packet_rows) {
     audit_.report(FailureKind::buffer_bound, event.node, "a packet is empty or too large",
-                  fmt::format("{} sent {} rows, and packet_rows is {}", to_string(task), event.second,
+                  std::format("{} sent {} rows, and packet_rows is {}", to_string(task), event.second,
                               plan_.settings().packet_rows));
   }
   const engine::ExchangeShape& exchange = plan_.exchange_of(task.branch);
@@ -121,7 +121,7 @@ void BufferChecker::check_send(engine::TaskId task, const engine::Event& event) 
   const std::uint32_t packets = ++lane(task, consumer);
   if (std::exchange(state_of(task).may_overflow, false) || packets <= exchange.lane_packets) return;
   audit_.report(FailureKind::buffer_bound, event.node, "a lane holds more packets than it may",
-                fmt::format("{}/{} packets wait between {} and {}", packets, exchange.lane_packets, to_string(task),
+                std::format("{}/{} packets wait between {} and {}", packets, exchange.lane_packets, to_string(task),
                             to_string(exchange.consumers[consumer])));
 }
 
@@ -132,13 +132,13 @@ void BufferChecker::check_overflow(engine::TaskId task, const engine::Event& eve
                   to_string(task));
   } else if (std::ranges::count_if(tasks_, &TaskState::running) > 1) {
     audit_.report(FailureKind::buffer_bound, event.node, "a lane overflowed without a stall",
-                  fmt::format("{} was not the only task that could run", to_string(task)));
+                  std::format("{} was not the only task that could run", to_string(task)));
   }
 }
 
 void BufferChecker::report_batch(engine::TaskId task, const engine::PlanNode& node, const engine::Batch& output) {
   audit_.report(FailureKind::buffer_bound, node.id, "a batch is empty or too large",
-                fmt::format("{} output {} rows, and batch_rows is {}", to_string(task), output.rows,
+                std::format("{} output {} rows, and batch_rows is {}", to_string(task), output.rows,
                             plan_.settings().batch_rows));
 }
 

@@ -1,6 +1,6 @@
 #include "props/harness/checkers/resources.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "props/harness/checkers/window_reach.h"
 
@@ -52,7 +52,7 @@ void MemoryChecker::on_memory(engine::TaskId task, engine::NodeId node, std::uin
   const std::uint64_t least = fixed_bookkeeping + spare_rows * (usage.widest_row + bookkeeping_for_a_row);
   if (bytes <= least || (bytes - least) / 2 <= share || !has_memory_share(operation)) return;
   audit_.report(FailureKind::memory_bound, node, "an operator holds far more memory than its share",
-                fmt::format("{} holds {} bytes, with a share of {}", to_string(task), bytes, share));
+                std::format("{} holds {} bytes, with a share of {}", to_string(task), bytes, share));
 }
 
 void MemoryChecker::finish_run(Ending ending) {
@@ -61,7 +61,7 @@ void MemoryChecker::finish_run(Ending ending) {
     for (const Usage& usage : usage_.of(node)) {
       if (usage.bytes == 0) continue;
       audit_.report(FailureKind::left_behind, node, "an operator kept memory after its query ended",
-                    fmt::format("{} bytes", usage.bytes));
+                    std::format("{} bytes", usage.bytes));
     }
   }
 }
@@ -75,7 +75,7 @@ void ThreadChecker::check_start(engine::TaskId task, const engine::Event& event)
   const auto thread = static_cast<std::size_t>(event.first);
   const auto report = [&](std::string_view rule) {
     audit_.report(FailureKind::thread_bound, event.node, rule,
-                  fmt::format("{} started on thread {}, with {} reserved", to_string(task), thread, busy_.size()));
+                  std::format("{} started on thread {}, with {} reserved", to_string(task), thread, busy_.size()));
   };
   Life& life = life_of(task, event);
   if (thread >= busy_.size()) return report("a task runs outside the query's reservation");
@@ -120,7 +120,7 @@ void StopChecker::note_late_rows(engine::TaskId task, const engine::PlanNode& no
   late += rows;
   if (late <= most_late_batches * plan_.settings().batch_rows) return;
   audit_.report(FailureKind::left_behind, node.id, "a task went on working after it was told to stop",
-                fmt::format("the operators of {} have output {} rows since", to_string(task), late));
+                std::format("the operators of {} have output {} rows since", to_string(task), late));
 }
 
 }  // namespace reweave::props

@@ -1,8 +1,8 @@
 #include "props/harness/run/diagnosis.h"
 
-#include <fmt/format.h>
 #include <reweave/sim/strategy.h>
 
+#include <format>
 #include <set>
 
 #include "engine/plan/describe.h"
@@ -29,7 +29,7 @@ struct RowBag {
 /// Equal for values that two right runs may give in each other's place.
 std::uint64_t tolerant_hash(const engine::Datum& datum) {
   Value value = any_spelling(to_value(datum));
-  if (const auto* real = std::get_if<double>(&value)) value = fmt::format("{:.6g}", *real);
+  if (const auto* real = std::get_if<double>(&value)) value = std::format("{:.6g}", *real);
   return hash_of(value);
 }
 
@@ -152,7 +152,7 @@ std::string blame_plan(const engine::Plan& plan, const engine::Plan& serial) {
   std::string text =
       "The serial plan agrees with SQLite. This plan is wrong even at DOP 1, so the planner or an operator is at "
       "fault.";
-  if (!suspects.empty()) text += fmt::format("\nOnly this plan uses: {}.", fmt::join(suspects, ", "));
+  if (!suspects.empty()) text += std::format("\nOnly this plan uses: {:n:}.", suspects);
   return text;
 }
 
@@ -163,11 +163,11 @@ void name_first_difference(Subject& subject, const Planned& planned, const BagCo
   if (!node) return;
   Failure& failure = *trace.failure;
   failure.diagnosis +=
-      fmt::format("\nThe first operator whose rows differ is {}: {} rows, against {} in the right run.",
+      std::format("\nThe first operator whose rows differ is {}: {} rows, against {} in the right run.",
                   node_name(planned.prepared, *node), failing.bag_of(*node)->rows, right.bag_of(*node)->rows);
   if (failure.node) return;
   failure.node = node;
-  failure.signature += fmt::format(", from {}", operator_name(planned.prepared.node(*node)));
+  failure.signature += std::format(", from {}", operator_name(planned.prepared.node(*node)));
 }
 
 }  // namespace

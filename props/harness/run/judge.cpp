@@ -1,6 +1,6 @@
 #include "props/harness/run/judge.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "props/harness/run/fault_injector.h"
 
@@ -42,7 +42,7 @@ Judgement judge_error(const Evidence& evidence) {
   // Whether a row that overflows is reached at all depends on the plan. The other two are limits, not bugs.
   const ErrorKind kind = error.kind();
   if (kind == ErrorKind::overflow || kind == ErrorKind::unsupported || kind == ErrorKind::out_of_memory) {
-    return Inconclusive{fmt::format("the engine gave no answer: {}", error.what()), ""};
+    return Inconclusive{std::format("the engine gave no answer: {}", error.what()), ""};
   }
   return failure_of(error);
 }
@@ -85,7 +85,7 @@ Failure failure_of(const engine::Error& error, std::span<const engine::WaitEdge>
 
 Failure failure_of(const sim::Failure& failure) {
   const auto headed = [&](FailureKind kind, std::string_view heading) {
-    return make_failure(kind, fmt::format("{}\n{}", heading, failure.message));
+    return make_failure(kind, std::format("{}\n{}", heading, failure.message));
   };
   switch (failure.kind) {
     case sim::FailureKind::deadlock:

@@ -1,8 +1,7 @@
 #include "props/oracle/latitude/detours.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <optional>
 #include <set>
 
@@ -18,7 +17,7 @@ struct Detour {
 };
 
 /// The same value, which SQLite cannot take for a constant.
-std::string as_variable(std::string_view expression) { return fmt::format("iif(random() IS NULL, 0, {})", expression); }
+std::string as_variable(std::string_view expression) { return std::format("iif(random() IS NULL, 0, {})", expression); }
 
 /// The ORDER BY list of a compound, fit for a query that reads the compound as a table.
 std::string order_from_outside(const Select& select) {
@@ -34,9 +33,9 @@ std::string order_from_outside(const Select& select) {
       const SortKey& by_position = keyed->keys[terms.size()];
       key = std::to_string(by_position.column + 1) + by_position.collate_clause();
     }
-    terms.push_back(fmt::format("{} {}", key, text_of(direction)));
+    terms.push_back(std::format("{} {}", key, text_of(direction)));
   }
-  return fmt::format("{}", fmt::join(terms, ", "));
+  return std::format("{:n:}", terms);
 }
 
 /// Where the window calls begin that an ORDER BY may sort by.
@@ -107,15 +106,15 @@ class Detours {
     const std::size_t list = after_row + (negated ? 2 : 1);
     if (list >= tokens.size() || !tokens[list - 1].is("in") || !opens_subquery(tokens, list)) return std::nullopt;
     std::vector<std::string> columns;
-    for (std::size_t i = 0; i < split(row).size(); ++i) columns.push_back(fmt::format("reweave_c{}", i));
+    for (std::size_t i = 0; i < split(row).size(); ++i) columns.push_back(std::format("reweave_c{}", i));
     if (columns.size() < 2) return std::nullopt;
     // An unknown match, as 0.5, ranks between false and true.
-    const std::string by_comparing = fmt::format(
+    const std::string by_comparing = std::format(
         "WITH reweave_list({0}) AS ({1}) SELECT nullif(ifnull(max(ifnull(({2}) = ({0}), 0.5)), 0), 0.5) FROM "
         "reweave_list",
-        fmt::join(columns, ", "), text_of(inside(tokens, list)), text_of(row));
+        std::format("{:n:}", columns), text_of(inside(tokens, list)), text_of(row));
     return Detour{tokens.subspan(position, list + tokens[list].extent - position),
-                  fmt::format("({0}iif(({1}) = ({1}), ({2}) IN ({3}), ({4})))", negated ? "NOT " : "", text_of(row),
+                  std::format("({0}iif(({1}) = ({1}), ({2}) IN ({3}), ({4})))", negated ? "NOT " : "", text_of(row),
                               rewrite(row), rewrite(inside(tokens, list)), by_comparing)};
   }
 
@@ -126,7 +125,7 @@ class Detours {
     const std::vector<Tokens> items = split(inside(tokens, position));
     if (items.size() < 3 || split(unwrapped(items[0])).size() > 1) return std::nullopt;
     return Detour{tokens.subspan(position, tokens[position].extent),
-                  fmt::format("({}, {})", rewrite(inside(tokens, position)), as_variable(text_of(items[0])))};
+                  std::format("({}, {})", rewrite(inside(tokens, position)), as_variable(text_of(items[0])))};
   }
 
   /// SQLite turns IS NULL into the word FALSE if its operand seems never to be NULL. A window then makes it read an IS
@@ -143,7 +142,7 @@ class Detours {
   std::optional<Detour> avoid_sorted_window(Tokens tokens, std::size_t position) const {
     if (!sorted_window_calls_.contains(&tokens[position])) return std::nullopt;
     const Tokens call = call_at(tokens, position)->whole;
-    return Detour{call, fmt::format("ifnull({}, NULL)", rewrite_after_first(call))};
+    return Detour{call, std::format("ifnull({}, NULL)", rewrite_after_first(call))};
   }
 
   /// With an empty pattern, SQLite's `replace` gives back a number that is marked as text too, so that TEXT affinity
@@ -154,7 +153,7 @@ class Detours {
     const Tokens rest = tokens.subspan(position + call->whole.size());
     const bool names_a_with_table = rest.size() > 1 && rest[0].is("as") && rest[1].is_any({"(", "not", "materialized"});
     if (names_a_with_table) return std::nullopt;
-    return Detour{call->whole, fmt::format("iif(typeof({0}) IN ('integer', 'real'), {0} * 1, {1})",
+    return Detour{call->whole, std::format("iif(typeof({0}) IN ('integer', 'real'), {0} * 1, {1})",
                                            text_of(call->whole), rewrite_after_first(call->whole))};
   }
 
@@ -164,13 +163,13 @@ class Detours {
     const auto select = std::ranges::find(selects_, &tokens[position], [](const Select& s) { return s.body.data(); });
     if (select == selects_.end() || !select->is_recollated_set()) return std::nullopt;
     return Detour{select->unlimited.subspan(select->with.size()),
-                  fmt::format("SELECT * FROM ({}) ORDER BY {}", rewrite_after_first(select->unordered),
+                  std::format("SELECT * FROM ({}) ORDER BY {}", rewrite_after_first(select->unordered),
                               order_from_outside(*select))};
   }
 
   /// For a piece whose first token has its detour already.
   std::string rewrite_after_first(Tokens piece) const {
-    return fmt::format("{} {}", piece[0].text, rewrite(piece.subspan(1)));
+    return std::format("{} {}", piece[0].text, rewrite(piece.subspan(1)));
   }
 
   bool has_right_join_;
@@ -189,7 +188,7 @@ std::optional<std::string> with_derived_table_named(Tokens query, const std::str
   const auto reader = std::find_if(std::make_reverse_iterator(table), selects.rend(),
                                    [&](const Select& earlier) { return &earlier.whole.back() > &table->whole.back(); });
   return replaced(query, reader->body,
-                  fmt::format(" {} {} AS {} {}", reader->with.empty() ? "WITH" : ",", name, text_of(in_parentheses),
+                  std::format(" {} {} AS {} {}", reader->with.empty() ? "WITH" : ",", name, text_of(in_parentheses),
                               replaced(reader->body, in_parentheses, " " + name + " ")));
 }
 
@@ -200,7 +199,7 @@ std::string without_rowids_of_derived_tables(std::string sql) {
     return token.key == "rowid" || token.key == "oid" || token.key == "_rowid_";
   };
   if (std::ranges::none_of(tokenize(sql), names_rowid)) return sql;
-  for (int count = 0; auto next = with_derived_table_named(tokenize(sql), fmt::format("reweave_table{}", count));
+  for (int count = 0; auto next = with_derived_table_named(tokenize(sql), std::format("reweave_table{}", count));
        ++count) {
     sql = std::move(*next);
   }

@@ -1,6 +1,6 @@
 #include "props/oracle/latitude/openness.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "props/oracle/latitude/doubts/doubts.h"
 #include "props/oracle/latitude/sql_function.h"
@@ -54,14 +54,14 @@ class Witness {
 
 /// The whole query, changed so that `witness` runs whenever `doubted` does.
 std::string with_witness(const Select& query, const Select& doubted, const std::string& witness) {
-  const std::string test = fmt::format("SELECT reweave_witness() AS reweave_seen FROM ({})", witness);
-  if (doubted.use == Select::Use::result) return fmt::format("{} {}", text_of(query.with), test);
+  const std::string test = std::format("SELECT reweave_witness() AS reweave_seen FROM ({})", witness);
+  if (doubted.use == Select::Use::result) return std::format("{} {}", text_of(query.with), test);
   const bool in_limit = doubted.whole.data() >= std::to_address(query.unlimited.end());
   // Side by side, neither sees the other's names.
   // The OFFSET keeps SQLite from merging the test into the enclosing query, which might then skip it.
   return replaced(
       in_limit ? query.whole : query.unlimited, doubted.body,
-      fmt::format(
+      std::format(
           "SELECT reweave_body.* FROM ({}) CROSS JOIN ({}) AS reweave_body WHERE reweave_seen LIMIT -1 OFFSET 0", test,
           text_of(doubted.body)));
 }
@@ -88,7 +88,7 @@ Openness find_openness(const Connection& connection, const std::string& sql, con
         }
         if (seen && !openness.cause) openness.cause = doubt.cause;
       } catch (const SqliteError& error) {
-        openness.untested = {fmt::format("could not rule out ({}) that {}", error.what(), doubt.cause.reason),
+        openness.untested = {std::format("could not rule out ({}) that {}", error.what(), doubt.cause.reason),
                              doubt.cause.clause};
       }
     }

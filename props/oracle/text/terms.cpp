@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 
 namespace reweave::props {
 namespace {
@@ -46,7 +47,7 @@ std::size_t input_length(Tokens tokens, const std::vector<Tokens>& group_terms) 
 }  // namespace
 
 bool Call::calls_any(std::initializer_list<std::string_view> names) const {
-  return std::ranges::find(names, name().key) != names.end();
+  return std::ranges::contains(names, name().key);
 }
 
 bool Call::is_aggregate() const {

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <array>
 #include <charconv>
+#include <format>
 
 #include "props/io/files.h"
 #include "props/trace/checksum.h"
@@ -69,7 +68,7 @@ void read_case(const Field& field, Trace& trace) {
 
 /// A hash is text, since many readers of JSON round large numbers.
 Json json_of_output(const OutputDigest& output) {
-  return {{"rows", output.rows}, {"hash", fmt::format("{:016x}", output.hash)}};
+  return {{"rows", output.rows}, {"hash", std::format("{:016x}", output.hash)}};
 }
 
 OutputDigest read_output(const Field& field) {
@@ -113,7 +112,7 @@ void require_known_format(const Field& root) {
   if (!format || format->json() != format_name) throw BadTrace("not a trace: it is some other JSON file");
   const std::uint64_t version = root["version"].count();
   if (version > trace_version) {
-    throw BadTrace(fmt::format("the trace has version {}, from a newer reweave; this one reads version {}", version,
+    throw BadTrace(std::format("the trace has version {}, from a newer reweave; this one reads version {}", version,
                                trace_version));
   }
   if (version == 0) root["version"].refuse("is 0");
@@ -121,7 +120,7 @@ void require_known_format(const Field& root) {
 
 void require_modest_size(std::string_view text) {
   if (text.size() <= max_trace_bytes) return;
-  throw BadTrace(fmt::format("a trace of {} bytes passes the limit of {} MB", text.size(), max_trace_bytes >> 20));
+  throw BadTrace(std::format("a trace of {} bytes passes the limit of {} MB", text.size(), max_trace_bytes >> 20));
 }
 
 }  // namespace

@@ -1,13 +1,13 @@
 #include "props/trace/format/field.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "props/trace/trace.h"
 
 namespace reweave::props {
 
 void Field::refuse(std::string_view complaint) const {
-  throw BadTrace(fmt::format("the trace is damaged: \"{}\" {}", name_, complaint));
+  throw BadTrace(std::format("the trace is damaged: \"{}\" {}", name_, complaint));
 }
 
 std::optional<Field> Field::find(const char* member) const {
@@ -19,7 +19,7 @@ std::optional<Field> Field::find(const char* member) const {
 
 Field Field::operator[](const char* member) const {
   const std::optional<Field> found = find(member);
-  if (!found) refuse(fmt::format("has no \"{}\"", member));
+  if (!found) refuse(std::format("has no \"{}\"", member));
   return *found;
 }
 
@@ -50,7 +50,7 @@ Row Field::row() const {
   try {
     return row_from_json(*json_);
   } catch (const std::invalid_argument& error) {
-    refuse(fmt::format("is wrong, since {}", error.what()));
+    refuse(std::format("is wrong, since {}", error.what()));
   }
 }
 

@@ -1,8 +1,7 @@
 #include "props/trace/format/text.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -45,11 +44,11 @@ void require_modest_shape(std::string_view text) {
     } else if (c == '[' || c == '{') {
       members.push_back(0);
       if (members.size() > most_depth)
-        throw BadTrace(fmt::format("not a trace: it nests more than {} deep", most_depth));
+        throw BadTrace(std::format("not a trace: it nests more than {} deep", most_depth));
     } else if ((c == ']' || c == '}') && members.size() > 1) {
       members.pop_back();
     } else if (c == ':' && ++members.back() > most_members) {
-      throw BadTrace(fmt::format("not a trace: an object has more than {} members", most_members));
+      throw BadTrace(std::format("not a trace: an object has more than {} members", most_members));
     }
   }
 }
@@ -69,14 +68,14 @@ Json parse_document(std::string_view text) {
     throw BadTrace("it is in UTF-16, and a trace is UTF-8");
   if (text[first] != '{') throw BadTrace("not a trace: it is not a JSON object");
   // The parser would take a NUL for the end of the text.
-  if (text.find('\0') != std::string_view::npos) throw BadTrace("the trace is damaged: it holds a NUL byte");
+  if (text.contains('\0')) throw BadTrace("the trace is damaged: it holds a NUL byte");
   require_modest_shape(text);
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
-    if (error.byte > text.size()) throw BadTrace(fmt::format("the trace is truncated after {} bytes", text.size()));
+    if (error.byte > text.size()) throw BadTrace(std::format("the trace is truncated after {} bytes", text.size()));
     const std::string_view before = text.substr(0, error.byte);
-    throw BadTrace(fmt::format("the trace is damaged: line {} is not JSON", std::ranges::count(before, '\n') + 1));
+    throw BadTrace(std::format("the trace is damaged: line {} is not JSON", std::ranges::count(before, '\n') + 1));
   } catch (const Json::out_of_range&) {
     throw BadTrace("the trace is damaged: a number is out of range");
   }

@@ -1,7 +1,8 @@
 #include "tests/browser/samples/samples.h"
 
-#include <fmt/core.h>
 #include <reweave/sim/run.h>
+
+#include <format>
 
 #include "engine/data/error.h"
 #include "engine/plan/plan_json.h"
@@ -29,7 +30,7 @@ props::Case grouped_count(std::uint32_t rows, std::uint32_t keys, std::uint32_t 
   for (std::int64_t row = 0; row < rows; ++row) sales.rows.push_back({row % keys, row % 5});
   return {{{sales}},
           "SELECT product, count(*) AS orders\nFROM sales\nGROUP BY product\nORDER BY product\nOPTION (ORDER GROUP)",
-          {fmt::format("dop={}", dop), "force_parallel=on", "page_rows=2", "batch_rows=1", "packet_rows=1",
+          {std::format("dop={}", dop), "force_parallel=on", "page_rows=2", "batch_rows=1", "packet_rows=1",
            "exchange_packets=1"}};
 }
 
@@ -39,7 +40,7 @@ props::Case markup_case() {
                            .columns = {{text, "TEXT"}},
                            .rows = {{text}, {std::string("bell\a \xff")}, {std::string("plain")}}};
   return {{{table}},
-          fmt::format("SELECT {0} FROM {0} WHERE {0} <> 'x{1}\x01'", props::quote_name(text), text),
+          std::format("SELECT {0} FROM {0} WHERE {0} <> 'x{1}\x01'", props::quote_name(text), text),
           {"dop=2", "force_parallel=on", "page_rows=1"}};
 }
 

@@ -1,8 +1,8 @@
 // write_samples FOLDER: writes the traces, the exported plans and the campaign that the tests in tests/browser open.
 
-#include <fmt/core.h>
-
 #include <exception>
+#include <format>
+#include <print>
 
 #include "engine/showplan/showplan.h"
 #include "fuzz/campaign/finding.h"
@@ -28,7 +28,7 @@ void write_plans(const std::string& folder) {
     props::Choices choices = props::Choices::from_seed(seed);
     props::Subject subject(generate_case(choices, generate_options(props::Focus::anything)));
     props::Recipe recipe;
-    export_plan(fmt::format("{}/generated/{}", folder, seed), subject,
+    export_plan(std::format("{}/generated/{}", folder, seed), subject,
                 subject.draw_plan(subject.settings(), choices, recipe));
   }
   props::Subject subject(markup_case());
@@ -42,7 +42,7 @@ void write_traces(const std::string& folder) {
                          "SELECT product, count(*) AS orders FROM sales WHERE quantity <> 3 GROUP BY 1 ORDER BY 1"));
   const std::string name = props::quote_name(markup);
   write_trace(folder + "/markup.json",
-              wrong_rows(markup_case(), fmt::format("SELECT {0} FROM {0} WHERE {0} = 'x{1}'", name, markup)));
+              wrong_rows(markup_case(), std::format("SELECT {0} FROM {0} WHERE {0} = 'x{1}'", name, markup)));
   write_trace(folder + "/long.json", record(grouped_count(20'000, 20'000, 8)));
 }
 
@@ -74,7 +74,7 @@ int main(int argc, char** argv) {
     reweave::samples::write_plans(argv[1]);
     reweave::samples::write_campaign(std::string(argv[1]) + "/campaign");
   } catch (const std::exception& error) {
-    fmt::print(stderr, "write_samples: {}\n", error.what());
+    std::println(stderr, "write_samples: {}", error.what());
     return 1;
   }
 }

@@ -39,7 +39,7 @@ std::vector<std::string> commands_in(const std::string& page) {
     if (command.starts_with("reweave props") &&
         !std::regex_search(command, std::regex("--time|--cases|exchange_spill")))
       command += " --time 1s";
-    if (command.starts_with("reweave props") && command.find("--seed") == std::string::npos) command += " --seed 1";
+    if (command.starts_with("reweave props") && !command.contains("--seed")) command += " --seed 1";
     if (command.starts_with("reweave fuzz")) command += " --programs programs";
     commands.push_back(command);
   }
@@ -54,9 +54,8 @@ TEST_P(ManualPage, ShowsCommandsThatRunAndLinksThatExist) {
   shell(R"(chmod +x programs/fast/*; ln -s "$CHECKOUT"/{examples,traces} .)");
   for (const std::string& command : commands_in(GetParam())) {
     const ShellResult result = shell(command);
-    const bool shows_a_failure =
-        command.find("exchange_spill=off") != std::string::npos ||
-        (command.starts_with("reweave replay") && command.find("--nearby") == std::string::npos);
+    const bool shows_a_failure = command.contains("exchange_spill=off") ||
+                                 (command.starts_with("reweave replay") && !command.contains("--nearby"));
     EXPECT_EQ(result.status, shows_a_failure ? 1 : 0) << command << "\n" << result;
   }
 

@@ -1,7 +1,7 @@
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <ranges>
 
 #include "engine/sql/script.h"
 #include "props/harness/harness.h"
@@ -23,7 +23,8 @@ void expect_same_as_sqlite(SqliteCatalog& catalog, const std::string& sql, unsig
   try {
     props::Choices choices = props::Choices::from_seed(sql.size());
     const props::Report report = props::Harness(options).check(subject, choices, 1);
-    if (report.finding) ADD_FAILURE() << fmt::to_string(fmt::join(describe(*report.finding->failure), "\n"));
+    if (report.finding)
+      ADD_FAILURE() << std::ranges::to<std::string>(std::views::join_with(describe(*report.finding->failure), '\n'));
     if (report.inconclusive) ADD_FAILURE() << describe(*report.inconclusive);
   } catch (const std::exception& error) {
     ADD_FAILURE() << error.what();

@@ -1,9 +1,10 @@
 #include "engine/sql/limits.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <reweave/sim.h>
+
+#include <format>
 
 #include "engine/api/compile.h"
 #include "engine/data/error.h"
@@ -17,7 +18,9 @@ namespace {
 /// `pattern` for each number from 1 to `count`, which it may show as {0}, and the one before it as {1}.
 std::string numbered(std::string_view pattern, std::size_t count) {
   std::string text;
-  for (std::size_t i = 1; i <= count; ++i) text += fmt::format(fmt::runtime(pattern), i, i - 1);
+  for (std::size_t before = 0, i = 1; i <= count; before = i++) {
+    text += std::vformat(pattern, std::make_format_args(i, before));
+  }
   return text;
 }
 
@@ -33,8 +36,8 @@ struct DeepShape {
   friend void PrintTo(const DeepShape& shape, std::ostream* out) { *out << shape.name; }
 
   std::string at_depth(std::size_t depth) const {
-    return fmt::format("{}{}{}{}{}", head, numbered(opening, depth), middle, numbered(closing, depth),
-                       fmt::format(fmt::runtime(tail), depth));
+    return std::format("{}{}{}{}{}", head, numbered(opening, depth), middle, numbered(closing, depth),
+                       std::vformat(tail, std::make_format_args(depth)));
   }
 };
 

@@ -1,10 +1,10 @@
 // Every operator and function, against SQLite.
 
-#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <cmath>
+#include <format>
 
 #include "engine/data/hash.h"
 #include "engine/expr/conversion.h"
@@ -50,7 +50,7 @@ TEST(LikeSqlite, Arithmetic) {
       {add, "+"},     {subtract, "-"}, {multiply, "*"},    {divide, "/"},       {remainder, "%"},
       {bit_and, "&"}, {bit_or, "|"},   {shift_left, "<<"}, {shift_right, ">>"}, {concat, "||"}};
   for (const auto& [function, symbol] : operators) {
-    expect_like_sqlite(fmt::format("?1 {} ?2", symbol), function, {awkward_values(), awkward_values()});
+    expect_like_sqlite(std::format("?1 {} ?2", symbol), function, {awkward_values(), awkward_values()});
   }
   expect_like_sqlite("?1 * ?2", multiply, {number_like_texts(), values_of("1, 1.0")});
 }
@@ -61,12 +61,12 @@ TEST(LikeSqlite, Comparisons) {
                                                         {is, "IS"},         {is_not, "IS NOT"}};
   const Values texts = values_of("NULL, 1, '', 'a', 'A', 'a ', 'B', 'é', 'É', x'61'");
   for (const auto& [function, symbol] : operators) {
-    expect_like_sqlite(fmt::format("?1 {} ?2", symbol), function, {awkward_values(), awkward_values()});
-    expect_like_sqlite(fmt::format("?1 {} ?2 COLLATE nocase", symbol), function, {texts, texts}, Collation::nocase);
+    expect_like_sqlite(std::format("?1 {} ?2", symbol), function, {awkward_values(), awkward_values()});
+    expect_like_sqlite(std::format("?1 {} ?2 COLLATE nocase", symbol), function, {texts, texts}, Collation::nocase);
     const auto negated = [comparison = function](std::vector<Expr> arguments) {
       return Expr::call(logical_not, {Expr::call(comparison, std::move(arguments), Collation::rtrim)});
     };
-    expect_like_sqlite(fmt::format("NOT (?1 {} ?2 COLLATE rtrim)", symbol), negated, {texts, texts});
+    expect_like_sqlite(std::format("NOT (?1 {} ?2 COLLATE rtrim)", symbol), negated, {texts, texts});
   }
 }
 
@@ -87,7 +87,7 @@ TEST(LikeSqlite, FunctionsOfOneValue) {
     for (const auto& [function, sql] : functions) expect_like_sqlite(sql, function, {domain});
     for (const char* name :
          {"abs", "sign", "round", "typeof", "length", "lower", "upper", "trim", "ltrim", "rtrim", "hex", "unicode"}) {
-      expect_like_sqlite(fmt::format("{}(?1)", name), *find_sql_function(name, 1), {domain});
+      expect_like_sqlite(std::format("{}(?1)", name), *find_sql_function(name, 1), {domain});
     }
   }
 }
@@ -108,7 +108,7 @@ TEST(LikeSqlite, Summands) {
   const SqliteConnection connection = SqliteConnection::in_memory("oracle");
   for (const Values& domain : {awkward_values(), number_like_texts()}) {
     for (const Value& value : domain) {
-      SqliteRows sum(connection, fmt::format("SELECT sum(v), v FROM (SELECT {} AS v)", to_sql(value.datum())));
+      SqliteRows sum(connection, std::format("SELECT sum(v), v FROM (SELECT {} AS v)", to_sql(value.datum())));
       ASSERT_TRUE(sum.next());
       EXPECT_EQ(Value(to_summand(sum.datum(1))), Value(sum.datum(0))) << to_sql(value.datum());
     }
@@ -150,7 +150,7 @@ TEST(LikeSqlite, InLists) {
   expect_like_sqlite("?1 IN (?2, ?3)", in_list, std::vector(3, few_values()));
   expect_like_sqlite("?1 COLLATE nocase IN (?2, ?3)", in_list, std::vector(3, few_values()), Collation::nocase);
   std::string list = "0.5";
-  for (int i = 0; i < 40; i += 2) list += fmt::format(", {0}, '{0}'", 41 - i);
+  for (int i = 0; i < 40; i += 2) list += std::format(", {0}, '{0}'", 41 - i);
   const auto in_long_list = [&](std::vector<Expr> arguments) {
     for (const Value& value : values_of(list)) arguments.push_back(Expr::literal(value));
     return Expr::call(in_list, std::move(arguments));
@@ -168,7 +168,7 @@ TEST(LikeSqlite, TextFunctions) {
   const Values parts = values_of("NULL, '', 'a', 'ab', ' a', 'é', char(0), 1, x'', x'a9'");
   expect_like_sqlite("replace(?1, ?2, ?3)", replace, {texts, parts, parts});
   for (const char* name : {"instr", "trim", "ltrim", "rtrim"}) {
-    expect_like_sqlite(fmt::format("{}(?1, ?2)", name), *find_sql_function(name, 2), {texts, parts});
+    expect_like_sqlite(std::format("{}(?1, ?2)", name), *find_sql_function(name, 2), {texts, parts});
   }
 }
 
@@ -216,7 +216,7 @@ Values time_values() {
 
 TEST(LikeSqlite, DatesAndTimes) {
   for (const char* name : {"date", "time", "datetime", "julianday", "unixepoch"}) {
-    expect_like_sqlite(fmt::format("{}(?1)", name), *find_sql_function(name, 1), {time_values()});
+    expect_like_sqlite(std::format("{}(?1)", name), *find_sql_function(name, 1), {time_values()});
   }
   const Values formats = values_of(
       "NULL, '', '%Y-%m-%d %H:%M:%S', '%f %j %J %s', '%w %W %%', '%q', 'a%', 5, '%Y', '%Y-%m', '%m-%d', '%m', '%d'");

@@ -17,7 +17,7 @@ PlanNode aggregate_node(Rig& rig, const Aggregate& aggregate, bool is_hashed, co
     const std::vector<Type> columns = aggregate.phase == AggregatePhase::partial
                                           ? state_types(call.function, call.argument_types)
                                           : std::vector{result_type(call.function, call.argument_types)};
-    types.insert(types.end(), columns.begin(), columns.end());
+    types.append_range(columns);
   }
   return rig.node(is_hashed && !aggregate.keys.empty() ? Operation(HashAggregate{aggregate})
                                                        : Operation(StreamAggregate{aggregate}),

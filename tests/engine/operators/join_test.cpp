@@ -40,7 +40,7 @@ JoinCase random_join(Dice& dice, JoinKind kind, std::uint32_t key_count) {
   if (kind != right_in && dice.coin()) made.join.residual = less_than(Expr::column(2, Type::integer), side_width + 2);
 
   std::vector<Type> offered = types;
-  if (kind <= full_outer) offered.insert(offered.end(), types.begin(), types.end());
+  if (kind <= full_outer) offered.append_range(types);
   if (appends_mark(kind)) offered.push_back(Type::integer);
   for (auto column = static_cast<ColumnIndex>(offered.size()); column-- > 0;) {
     if (dice.below(5) == 0) continue;
@@ -65,7 +65,7 @@ std::optional<bool> condition_of(const Join& join, const Row& left, const Row& r
 }
 
 Row side_by_side(Row left, const Row& right) {
-  left.insert(left.end(), right.begin(), right.end());
+  left.append_range(right);
   return left;
 }
 

@@ -33,7 +33,7 @@ TEST(TopAndConcat, MatchTheModel) {
     std::vector<PlanNode> inputs(1 + dice.below(3));
     for (PlanNode& input : inputs) {
       const Sample table = dice.table({Type::text}, 12);
-      all.insert(all.end(), table.rows.begin(), table.rows.end());
+      all.append_range(table.rows);
       input = rig.source(table, dice);
     }
     Top top{.offset = dice.below(8)};

@@ -61,7 +61,7 @@ TEST(Merge, MatchesAStableSortOfItsSources) {
     Rows all;
     for (std::vector<Batch>& source : sources) {
       const Sample table{.types = types, .rows = sorted_by(dice.table(types, 30).rows, keys)};
-      all.insert(all.end(), table.rows.begin(), table.rows.end());
+      all.append_range(table.rows);
       source = cut_into_batches(table, 9, dice);
     }
     std::vector<std::size_t> pulls(sources.size());

@@ -1,7 +1,8 @@
 #include "engine/plan/validate.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
+
+#include <format>
 
 #include "engine/data/error.h"
 #include "engine/plan/plan_json.h"
@@ -16,29 +17,29 @@ using testing::HasSubstr;
 
 std::string op(std::string_view name, std::string_view fields, std::string_view left = "",
                std::string_view right = "") {
-  return fmt::format(R"({{"operator": "{}", {}{} "inputs": [{}{}{}]}})", name, fields, fields.empty() ? "" : ",", left,
+  return std::format(R"({{"operator": "{}", {}{} "inputs": [{}{}{}]}})", name, fields, fields.empty() ? "" : ",", left,
                      right.empty() ? "" : ",", right);
 }
 
 std::string scan_of_b(std::string_view more = R"("parallel": true)") {
-  return op("scan", fmt::format(R"("table": "b", "columns": ["k", "s"], {})", more));
+  return op("scan", std::format(R"("table": "b", "columns": ["k", "s"], {})", more));
 }
 
 std::string gathered(std::string_view input) { return op("exchange", R"("kind": "gather")", input); }
 
 std::string repartitioned(std::string_view routing, std::string_view input) {
-  return op("exchange", fmt::format(R"("kind": "repartition", "routing": {})", routing), input);
+  return op("exchange", std::format(R"("kind": "repartition", "routing": {})", routing), input);
 }
 
 std::string joined(std::string_view method, std::string_view kind, std::string_view left, std::string_view right,
                    std::string_view more = "") {
-  return op(method, fmt::format(R"("kind": "{}", "keys": [{{"left": 0, "right": 0}}], "outputs": [0] {})", kind, more),
+  return op(method, std::format(R"("kind": "{}", "keys": [{{"left": 0, "right": 0}}], "outputs": [0] {})", kind, more),
             left, right);
 }
 
 std::string counted(std::string_view phase, std::string_view arguments, std::string_view input) {
   return op("hash_aggregate",
-            fmt::format(R"("phase": "{}", "keys": [0], "calls": [{{"function": "count_rows", "arguments": [{}]}}])",
+            std::format(R"("phase": "{}", "keys": [0], "calls": [{{"function": "count_rows", "arguments": [{}]}}])",
                         phase, arguments),
             input);
 }
@@ -50,7 +51,7 @@ const std::string hashed_scan = repartitioned(R"("hash", "keys": [0])", shared_s
 const std::string broadcast_scan = repartitioned(R"("broadcast")", shared_scan);
 
 Plan load_root(std::string_view root) {
-  return plan_from_json(fmt::format(R"({{"version": 1, "root": {}}})", root), small_tables());
+  return plan_from_json(std::format(R"({{"version": 1, "root": {}}})", root), small_tables());
 }
 
 std::string refusal_of_text(std::string_view text) {
@@ -64,7 +65,7 @@ std::string refusal_of_text(std::string_view text) {
 }
 
 std::string verdict_on(std::string_view root) {
-  return refusal_of_text(fmt::format(R"({{"version": 1, "root": {}}})", root));
+  return refusal_of_text(std::format(R"({{"version": 1, "root": {}}})", root));
 }
 
 TEST(Validator, AcceptsSoundPlansWrittenByHand) {
@@ -179,7 +180,7 @@ TEST(Properties, FollowAKeyToTheColumnThatAJoinMakesEqual) {
   const std::string merging = repartitioned(R"("hash", "keys": [0], "order": [0])", ordered_scan);
   const auto properties_of_join = [&](std::string_view kind) {
     const std::string fields =
-        fmt::format(R"("kind": "{}", "keys": [{{"left": 0, "right": 0}}], "outputs": [1, 2])", kind);
+        std::format(R"("kind": "{}", "keys": [{{"left": 0, "right": 0}}], "outputs": [1, 2])", kind);
     return derive_properties(load_root(gathered(op("merge_join", fields, merging, merging))))[1];
   };
   const Properties inner = properties_of_join("inner");

@@ -1,7 +1,8 @@
 #include "engine/planner/planner.h"
 
-#include <fmt/core.h>
 #include <gmock/gmock.h>
+
+#include <format>
 
 #include "engine/plan/describe.h"
 #include "engine/plan/plan_json.h"
@@ -152,11 +153,11 @@ TEST(JoinOrder, JoinsSixtyFourShuffledTablesWithoutACrossProduct) {
   std::string tables = "b t0";
   std::string conditions = "t0.id = 3";
   for (int i = 1; i < 64; ++i) {
-    tables += fmt::format(", b t{}", i * 27 % 64);
-    conditions += fmt::format(" AND t{}.id = t{}.w", i, i - 1);
+    tables += std::format(", b t{}", i * 27 % 64);
+    conditions += std::format(" AND t{}.id = t{}.w", i, i - 1);
   }
   const Plan plan =
-      cheapest_plan(small_tables(), fmt::format("SELECT t63.s FROM {} WHERE {} OPTION (HASH JOIN)", tables, conditions),
+      cheapest_plan(small_tables(), std::format("SELECT t63.s FROM {} WHERE {} OPTION (HASH JOIN)", tables, conditions),
                     forced_at_dop(4));
   int keyed_joins = 0;
   for_each_node(plan.root, [&](const PlanNode& node) {

@@ -34,7 +34,7 @@ Keys run_plan(const PreparedPlan& prepared, const ExecutionOptions& options = {}
 
 Keys keys_below(std::size_t count) {
   Keys keys(count);
-  std::iota(keys.begin(), keys.end(), 0);
+  std::ranges::iota(keys, 0);
   return keys;
 }
 

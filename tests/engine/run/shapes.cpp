@@ -35,7 +35,7 @@ class ShapeReader {
   }
 
   static Exchange exchange_of(ExchangeKind kind, std::string_view word) {
-    const auto says = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
+    const auto says = [&](std::string_view part) { return word.contains(part); };
     Exchange exchange{.kind = kind, .routing = Routing::hash, .keys = {{0}}};
     if (says(":round_robin")) exchange.routing = Routing::round_robin;
     if (says(":broadcast")) exchange.routing = Routing::broadcast;

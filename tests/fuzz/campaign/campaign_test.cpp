@@ -1,7 +1,8 @@
-#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 #include "fuzz/campaign/ledger.h"
 #include "fuzz/campaign/programs.h"
@@ -18,7 +19,7 @@ class Campaigns : public ShellTest {
  protected:
   /// The script reports ten cases, and then runs `ending`.
   void stand_in(std::string_view ending, const std::string& program = "fast/reweave-fuzz-plans") const {
-    write("programs/" + program, fmt::format(R"(#!/bin/bash
+    write("programs/" + program, std::format(R"(#!/bin/bash
       cd "$REWEAVE_FUZZ_JOB"
       echo "#10 NEW cov: 70 ft: 90 corp: 1/1b"
       echo '{{"cases": 10, "schedules": 600, "inconclusive": 1, "cpu_seconds": 1, "hits": {{}},
@@ -35,7 +36,7 @@ class Campaigns : public ShellTest {
 
   /// Runs until a job has reported, and then sends the campaign a signal.
   ShellResult interrupt_with(std::string_view signal, std::string_view options) const {
-    return shell(fmt::format(R"(set -m
+    return shell(std::format(R"(set -m
       reweave fuzz --programs programs --jobs 1 --json --out night {} &
       until compgen -G 'night/jobs/*/statistics.json' >/dev/null || ! kill -0 $!; do sleep 0.02; done
       children=$(cat /proc/$!/task/*/children)
@@ -44,7 +45,7 @@ class Campaigns : public ShellTest {
                              options, signal));
   }
 
-  json report(std::string_view folders) const { return shell(fmt::format("reweave report --json {}", folders)).json(); }
+  json report(std::string_view folders) const { return shell(std::format("reweave report --json {}", folders)).json(); }
 };
 
 TEST_F(Campaigns, EndWithAReportAtCtrlC) {

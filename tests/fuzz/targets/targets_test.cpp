@@ -22,7 +22,7 @@ class FuzzTarget : public testing::TestWithParam<NamedTarget> {
       const std::string text = props::read_file(entry.path(), props::max_trace_bytes);
       inputs.emplace(text.begin(), text.end());
     }
-    return {inputs.begin(), inputs.end()};
+    return {std::from_range, inputs};
   }
 
   /// Returns whether the input was a case.

@@ -38,7 +38,7 @@ TEST(Generate, MostQueriesReturnRowsAndWouldShowAWrongOne) {
   for (std::uint64_t seed = 0; seed < sample_size; ++seed) {
     const Case generated = case_from(seed);
     Oracle oracle(Connection(generated.database), generated.sql);
-    std::vector<Row> rows(oracle.rows().begin(), oracle.rows().end());
+    std::vector<Row> rows(std::from_range, oracle.rows());
     if (rows.empty()) ++empty;
     rows.emplace_back(oracle.columns().size());
     if (!std::holds_alternative<Mismatch>(oracle.compare(rows))) ++inconclusive;
@@ -74,7 +74,7 @@ TEST(Generate, ReachesEveryPartOfTheDialect) {
         "HAVING",         "OFFSET",     "NULLS LAST",   ".rowid",     "FILTER",         "(DISTINCT", "group_concat",
         "row_number",     "lag(",       "ROWS BETWEEN", "GLOB",       "COLLATE NOCASE", "strftime",  "WITHOUT ROWID",
         "MERGE JOIN",     "partition=", "memory_limit="}) {
-    EXPECT_TRUE(text.find(part) != std::string::npos) << part;
+    EXPECT_TRUE(text.contains(part)) << part;
   }
 }
 

@@ -18,7 +18,7 @@ inline Case skewed_case(const std::vector<std::string>& more_settings = {}) {
   Case made{{.tables = {table}},
             "SELECT id, k FROM a ORDER BY k",
             {"dop=2", "force_parallel=on", "page_rows=4", "batch_rows=2", "packet_rows=2", "exchange_packets=1"}};
-  made.settings.insert(made.settings.end(), more_settings.begin(), more_settings.end());
+  made.settings.append_range(more_settings);
   return made;
 }
 

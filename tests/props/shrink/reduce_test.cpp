@@ -20,7 +20,7 @@ Reducer returns_77_with(std::string word) {
     try {
       const std::vector<Row> rows = Connection(tried.database).query(without_hints(tried.sql));
       const auto has_77 = [](const Row& row) { return testing::Value(row, Contains(Value(std::int64_t{77}))); };
-      return tried.sql.find(word) != std::string::npos && std::any_of(rows.begin(), rows.end(), has_77);
+      return tried.sql.contains(word) && std::any_of(rows.begin(), rows.end(), has_77);
     } catch (const SqliteError&) {
       return false;
     }

@@ -148,11 +148,12 @@ class DrawnProgram {
       case 1:
         return shared.atomics[which].fetch_add(1);
       case 2:
-        return std::lock_guard(shared.mutexes[which]), ++shared.guarded[which];
+        return (void)std::lock_guard(shared.mutexes[which]), ++shared.guarded[which];
       case 3:
         return std::unique_lock(shared.mutexes[which], std::try_to_lock) ? 7 : 8;
       case 4:
-        return std::lock_guard(shared.mutexes[which]), std::lock_guard(shared.mutexes[1 - which]), ++shared.guarded[0];
+        return (void)std::lock_guard(shared.mutexes[which]), (void)std::lock_guard(shared.mutexes[1 - which]),
+               ++shared.guarded[0];
       case 5: {
         std::unique_lock lock(shared.mutexes[0]);
         if (shared.guarded[0] == 0) shared.changed.wait(lock);
@@ -163,9 +164,9 @@ class DrawnProgram {
       case 7:
         return std::shared_lock(shared.table), shared.table_value;
       case 8:
-        return std::lock_guard(shared.table), ++shared.table_value;
+        return (void)std::lock_guard(shared.table), ++shared.table_value;
       case 9:
-        return std::lock_guard(shared.mutexes[0]), shared.atomics[which].fetch_add(1);
+        return (void)std::lock_guard(shared.mutexes[0]), shared.atomics[which].fetch_add(1);
       default:
         return static_cast<int>(sync::choose("value", 2));
     }

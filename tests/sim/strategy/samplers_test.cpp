@@ -43,7 +43,7 @@ TEST_P(EveryStrategy, DoesNotStarveTheThreadThatOthersPollFor) {
         const std::lock_guard lock(guard);
         set = true;
       }
-      for (bool seen = false; !seen;) seen = index == 0 ? flag.load() : (std::lock_guard(guard), set);
+      for (bool seen = false; !seen;) seen = index == 0 ? flag.load() : ((void)std::lock_guard(guard), set);
     });
   };
   EXPECT_THAT(explore(with(8), body), Passes());

@@ -1,6 +1,7 @@
 #include "engine/sql/bind/build/relation.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/plan/logical/tree.h"
 #include "engine/sql/bind/build/steps.h"
@@ -24,7 +25,7 @@ std::vector<ColumnId> materialize(Relation& relation, Context& context) {
   values.reserve(relation.columns.size());
   for (const Output& column : relation.columns) values.push_back(column.operand.value);
   std::vector<ColumnId> ids = materialize(relation.node, values, context);
-  for (std::size_t i = 0; i < ids.size(); ++i) relation.columns[i].operand.value = context.read(ids[i]);
+  for (auto [column, id] : std::views::zip(relation.columns, ids)) column.operand.value = context.read(id);
   return ids;
 }
 
@@ -77,7 +78,7 @@ void remove_duplicates(Relation& relation, std::span<const Collation> collations
   std::vector<Expr> values;
   values.reserve(relation.columns.size() + passengers.size());
   for (const Output& column : relation.columns) values.push_back(column.operand.value);
-  values.insert(values.end(), passengers.begin(), passengers.end());
+  values.append_range(passengers);
   const std::vector<ColumnId> ids = materialize(relation.node, values, context);
   const std::span<const ColumnId> key_ids = std::span(ids).first(relation.columns.size());
 

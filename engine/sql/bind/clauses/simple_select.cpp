@@ -1,6 +1,7 @@
 #include "engine/sql/bind/clauses/simple_select.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
@@ -59,7 +60,7 @@ Relation SimpleSelectBinder::bind(std::span<const syntax::OrderTerm> order_by, s
     for (const Output& column : relation.columns) collations.push_back(column.operand.traits.collation_or_binary());
     remove_duplicates(relation, collations, sort_values, context);
   }
-  for (std::size_t i = 0; i < sort_keys.size(); ++i) sort_keys[i].value = sort_values[i];
+  for (auto [key, value] : std::views::zip(sort_keys, sort_values)) key.value = value;
   sort_by(relation, order_by, sort_keys, context);
   return relation;
 }

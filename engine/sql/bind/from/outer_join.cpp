@@ -52,8 +52,7 @@ Expr is_present(const Expr& value) { return Expr::call(Function::is_not_null, {v
 /// The part of a condition that needs none of its subqueries.
 Expr without_subqueries(JoinCondition& condition) {
   std::vector<ColumnId> added;
-  for (const Steps::Step& step : condition.subqueries.steps())
-    added.insert(added.end(), step.adds.begin(), step.adds.end());
+  for (const Steps::Step& step : condition.subqueries.steps()) added.append_range(step.adds);
   std::vector<Expr> conjuncts = split_conjuncts(condition.predicate);
   std::erase_if(conjuncts, [&](const Expr& conjunct) {
     const std::vector<ColumnId> reads = columns_read(conjunct);

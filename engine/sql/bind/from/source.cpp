@@ -1,6 +1,8 @@
 #include "engine/sql/bind/from/source.h"
 
 #include <algorithm>
+#include <format>
+#include <ranges>
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
@@ -32,7 +34,7 @@ BoundSource bind_stored(const std::shared_ptr<const Table>& table, std::string_v
   Source source;
   for (const ColumnIndex position : positions) {
     const ColumnSchema& column = schema.columns[position];
-    const ColumnId id = context.new_column(table->type(position), fmt::format("{}.{}", name, column.name));
+    const ColumnId id = context.new_column(table->type(position), std::format("{}.{}", name, column.name));
     rows.columns.push_back({id, position});
     SourceColumn bound{column.name, {context.read(id), {column.affinity, true, column.collation}}};
     if (position == schema.rowid) {
@@ -55,7 +57,7 @@ void make_names_unique(std::vector<Output>& columns) {
     const bool is_numbered = last_letter != std::string::npos && name[last_letter] == ':';
     const std::string stem = is_numbered ? name.substr(0, last_letter) : name;
     while (!taken.insert(collation_key(name, Collation::nocase)).second) {
-      name = fmt::format("{}:{}", stem, ++repeats[collation_key(stem, Collation::nocase)]);
+      name = std::format("{}:{}", stem, ++repeats[collation_key(stem, Collation::nocase)]);
     }
   }
 }
@@ -73,7 +75,7 @@ void rename_columns(Relation& relation, std::span<const std::string> names, cons
   if (names.size() != relation.columns.size()) {
     reject(table.offset, "{} has {} values for {} columns", table.text, relation.columns.size(), names.size());
   }
-  for (std::size_t i = 0; i < names.size(); ++i) relation.columns[i].name = names[i];
+  for (auto [column, name] : std::views::zip(relation.columns, names)) column.name = name;
 }
 
 bool is_being_expanded(const void* definition, const Expansion* expansion) {
@@ -87,9 +89,7 @@ Relation expand_common_table(const syntax::CommonTable& table, const WithClause&
   if (is_being_expanded(&table, around.expansion)) refuse(use.offset, "a recursive WITH table");
   const Expansion expansion{&table, around.expansion};
   Relation relation = bind_select(*table.select, {around.context, around.outer, &with, &expansion});
-  std::vector<std::string> names;
-  names.reserve(table.columns.size());
-  for (const syntax::Name& column : table.columns) names.push_back(column.text);
+  const std::vector names(std::from_range, table.columns | std::views::transform(&syntax::Name::text));
   rename_columns(relation, names, table.name);
   return relation;
 }
@@ -105,7 +105,7 @@ Relation expand_view(const ViewSchema& view, const syntax::Name& use, const Surr
     return relation;
   } catch (const Error& error) {
     // An offset within the view's text would mean nothing in the query's.
-    throw Error(error.kind(), fmt::format("in view {}: {}", view.name, error.what()), use.offset);
+    throw Error(error.kind(), std::format("in view {}: {}", view.name, error.what()), use.offset);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "engine/sql/bind/scalar/call.h"
 
 #include <algorithm>
+#include <format>
 
 #include "engine/data/collation.h"
 #include "engine/sql/bind/scalar/expression.h"
@@ -48,7 +49,7 @@ void refuse_call(const syntax::Expression& expression) {
   if (find_sql_function(call.name) || is_aggregate_name(call.name) || is_window_name(call.name)) {
     reject(offset, "wrong number of arguments to {}()", call.name);
   }
-  if (is_missing_function(call.name)) refuse(offset, fmt::format("the function {}()", call.name));
+  if (is_missing_function(call.name)) refuse(offset, std::format("the function {}()", call.name));
   if (const auto spelling = syntax::sqlite_spelling_of(call.name)) {
     reject(offset, "no such function: {}; in SQLite, write {}", call.name, *spelling);
   }

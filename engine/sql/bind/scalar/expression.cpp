@@ -1,5 +1,7 @@
 #include "engine/sql/bind/scalar/expression.h"
 
+#include <format>
+
 #include "engine/data/error.h"
 #include "engine/expr/conversion.h"
 #include "engine/expr/evaluate.h"
@@ -74,7 +76,7 @@ std::int64_t bind_integer_constant(const syntax::Expression& expression, std::st
   Steps subqueries;
   const InClause clause(block, {.name = role, .steps = &subqueries});
   const Expr constant = bind_scalar(expression, block).value;
-  if (constant.reads_columns()) refuse(expression.offset, fmt::format("a column or subquery as {}", role));
+  if (constant.reads_columns()) refuse(expression.offset, std::format("a column or subquery as {}", role));
   const Value value = evaluate_scalar(constant);
   const Datum number = with_numeric_affinity(value.datum());
   if (!number.is_number() || engine::compare(number, Datum::of_integer(to_integer(number))) != 0) {

@@ -51,7 +51,7 @@ class Comparisons {
   Expr with(Function comparison, const syntax::Expression& right) {
     const Row row = bind_row(right, block_);
     if (row.size() != width_) reject(right.offset, "a row of {} is compared with one of {}", width_, row.size());
-    terms_.insert(terms_.end(), row.begin(), row.end());
+    terms_.append_range(row);
     return compare_rows(comparison, std::span(terms_).first(width_), row);
   }
 

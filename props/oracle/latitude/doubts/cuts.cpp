@@ -1,6 +1,6 @@
 // Doubts about which rows a subquery keeps, by its LIMIT or as a scalar.
 
-#include <fmt/format.h>
+#include <format>
 
 #include "props/oracle/latitude/doubts/kinds.h"
 
@@ -8,12 +8,12 @@ namespace reweave::props {
 namespace {
 
 std::string rows_skipped(const Select& select) {
-  return fmt::format("max(0, 0 + ({}))", select.offset.empty() ? "0" : text_of(select.offset));
+  return std::format("max(0, 0 + ({}))", select.offset.empty() ? "0" : text_of(select.offset));
 }
 
 /// Negative for all.
 std::string rows_kept(const Select& select) {
-  return select.use == Select::Use::scalar ? "1" : fmt::format("0 + ({})", text_of(select.limit));
+  return select.use == Select::Use::scalar ? "1" : std::format("0 + ({})", text_of(select.limit));
 }
 
 /// A query for the sets of tying rows that differ, and that a cut at either end of the kept rows would split.
@@ -24,12 +24,12 @@ std::string split_ties(const Select& select, const Bindings& bindings) {
   std::string order = "0 + 0";
   for (std::size_t i = 0; i < keyed->keys.size(); ++i) {
     const SortKey& key = keyed->keys[i];
-    const std::string term = fmt::format(", c{}{}", key.column, key.collate_clause());
+    const std::string term = std::format(", c{}{}", key.column, key.collate_clause());
     peers += term;
-    order += fmt::format("{} {}", term, text_of(select.order_by[i].direction));
+    order += std::format("{} {}", term, text_of(select.order_by[i].direction));
   }
   return name_columns(keyed->sql, keyed->width) +
-         fmt::format(
+         std::format(
              "SELECT 1 FROM (SELECT rank() OVER (ORDER BY {0}) AS reweave_first, count(*) OVER peers AS reweave_count, "
              "reweave_varies({1}) OVER peers AS reweave_value FROM reweave_rows WINDOW peers AS (PARTITION BY {2})) "
              "WHERE reweave_value AND ({4}) <> 0 AND ({3} - reweave_first BETWEEN 0 AND reweave_count - 2 "
@@ -42,7 +42,7 @@ std::string rows_with_several_keys(const Select& select, const Bindings& binding
   const std::optional<KeyedSelect> keyed = with_sort_keys(select, bindings);
   if (!keyed || keyed->width == bindings.width) return "SELECT 1 WHERE 0";
   return name_columns(keyed->sql, keyed->width) +
-         fmt::format(
+         std::format(
              "SELECT 1 FROM (SELECT count(*) AS reweave_keys, count(*) OVER () AS reweave_count FROM reweave_rows "
              "GROUP BY {}) "
              "WHERE reweave_keys > 1 AND reweave_count > 1 AND ({} > 0 OR ({}) BETWEEN 1 AND reweave_count - 1)",

@@ -1,8 +1,8 @@
 // Doubts about the values of groups, aggregates and windows.
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
+#include <ranges>
 
 #include "props/oracle/latitude/doubts/kinds.h"
 #include "props/oracle/text/terms.h"
@@ -19,16 +19,16 @@ std::string as_argument(Tokens input, const Core& core, const Bindings& bindings
   const std::size_t width = is_subquery ? outline(inside(input, 0)).cores.front().items.size() : 1;
   if (width <= 1) return text;
   std::vector<std::string> quoted;
-  for (std::size_t i = 0; i < width; ++i) quoted.push_back(fmt::format("quote(c{})", i));
-  return fmt::format("(WITH reweave_list({}) AS {} SELECT group_concat({}) FROM reweave_list)", column_list(width),
-                     text, fmt::join(quoted, " || ',' || "));
+  for (std::size_t i = 0; i < width; ++i) quoted.push_back(std::format("quote(c{})", i));
+  return std::format("(WITH reweave_list({}) AS {} SELECT group_concat({:s}) FROM reweave_list)", column_list(width),
+                     text, std::views::join_with(quoted, std::string_view(" || ',' || ")));
 }
 
 std::string argument_list(const std::vector<Tokens>& inputs, const Core& core, const Bindings& bindings) {
   std::vector<std::string> arguments;
   arguments.reserve(inputs.size());
   for (const Tokens input : inputs) arguments.push_back(as_argument(input, core, bindings));
-  return fmt::format("{}", fmt::join(arguments, ", "));
+  return std::format("{:n:}", arguments);
 }
 
 bool is_aggregate_call(Tokens expression) {
@@ -115,7 +115,7 @@ class CoreDoubts {
       // An item has its own doubts, but only SQLite knows whether a name means the item or a column.
       const bool is_item = aliased_item(value, core) && bindings.aliases.contains(value[0].key) &&
                            has_aggregate(core.items[*aliased_item(value, core)].expression);
-      return fmt::format("reweave_varies({})", is_item ? "0" : argument_list({value}, core, bindings));
+      return std::format("reweave_varies({})", is_item ? "0" : argument_list({value}, core, bindings));
     };
     // HAVING may drop a group because of the very choice that is in doubt.
     doubt_varying("any row of a group may supply this value, and they differ", value, varies, Having::dropped,
@@ -163,7 +163,7 @@ class CoreDoubts {
                                });
     if (only_measured || call.arguments.empty()) return;
     const auto varies = [&core = core_, call](const Bindings& bindings) {
-      return fmt::format("reweave_varies({}) FILTER (WHERE ({}) IS NOT NULL AND ({}))",
+      return std::format("reweave_varies({}) FILTER (WHERE ({}) IS NOT NULL AND ({}))",
                          argument_list(call.arguments, core, bindings), text_of(call.arguments[0]),
                          call.filter.empty() ? "1" : text_of(call.filter));
     };
@@ -183,7 +183,7 @@ class CoreDoubts {
       const std::string rows =
           call.is_window()
               ? with_item(core, item, Having::kept)
-              : fmt::format("SELECT {} FROM {} WHERE {}", item, core.from.empty() ? "(SELECT 1)" : text_of(core.from),
+              : std::format("SELECT {} FROM {} WHERE {}", item, core.from.empty() ? "(SELECT 1)" : text_of(core.from),
                             core.where.empty() ? "1" : expand_aliases(core.where, core, bindings));
       return rows_where(rows, "GROUP BY reweave_value HAVING reweave_varies(reweave_value)",
                         only_shown ? Harmless::spelling : Harmless::nothing);
@@ -203,15 +203,15 @@ class CoreDoubts {
   void doubt_peer_order(const Call& call) {
     const std::vector<Tokens> keys = window_of(call, core_).keys;
     std::vector<Tokens> wholes = keys;
-    wholes.insert(wholes.end(), group_terms_.begin(), group_terms_.end());
+    wholes.append_range(group_terms_);
     std::vector<Tokens> shown;
     for (const auto* uses : {&items_, &other_uses_}) {
       for (const Tokens use : *uses) {
         const std::vector<Tokens> inputs = use.back().is("*") ? std::vector{use} : inputs_of(use, core_, wholes);
-        shown.insert(shown.end(), inputs.begin(), inputs.end());
+        shown.append_range(inputs);
       }
     }
-    shown.insert(shown.end(), sorted_group_terms_.begin(), sorted_group_terms_.end());
+    shown.append_range(sorted_group_terms_);
     static const std::vector<Token> everything = tokenize("*");
     const bool has_rival = std::ranges::any_of(calls_, [&](const Call& other) {
       return depends_on_peer_order(other) && !same_tokens(other.whole, call.whole);
@@ -222,7 +222,7 @@ class CoreDoubts {
     const auto varies = [&core = core_, shown, keys](const Bindings& bindings) {
       std::vector<Tokens> inputs = shown;
       std::erase_if(inputs, [&](Tokens input) { return means_window_item(input, core, bindings); });
-      return fmt::format("reweave_varies({}) OVER ({}{})", argument_list(inputs, core, bindings),
+      return std::format("reweave_varies({}) OVER ({}{})", argument_list(inputs, core, bindings),
                          keys.empty() ? "" : "PARTITION BY ", argument_list(keys, core, bindings));
     };
     doubt_varying("rows that tie in this window may come in any order", call.whole, varies, Having::kept);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
-
+#include <format>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +32,7 @@ inline constexpr std::string_view respelled_reason =
 
 /// A witness that applies `test`, which ends in a value of `reweave_varies`, to `rows`.
 inline std::string rows_where(std::string_view rows, std::string_view test, Harmless harmless) {
-  return fmt::format("SELECT 1 FROM ({}) {} > {}", rows, test, harmless == Harmless::spelling ? 1 : 0);
+  return std::format("SELECT 1 FROM ({}) {} > {}", rows, test, harmless == Harmless::spelling ? 1 : 0);
 }
 
 }  // namespace reweave::props

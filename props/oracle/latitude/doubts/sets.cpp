@@ -1,8 +1,8 @@
 // Doubts about DISTINCT and the arms of a compound.
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
+#include <ranges>
 
 #include "props/oracle/latitude/doubts/kinds.h"
 #include "props/oracle/text/terms.h"
@@ -22,7 +22,7 @@ Doubt doubt_duplicates(Tokens clause, std::string rows, Harmless harmless) {
   return {{std::string(respelled_reason), std::string(text_of(clause))},
           [rows = std::move(rows), harmless](const Bindings& bindings) {
             const std::string test =
-                fmt::format("GROUP BY {0} HAVING reweave_varies({0})", column_list(bindings.width));
+                std::format("GROUP BY {0} HAVING reweave_varies({0})", column_list(bindings.width));
             return name_columns(rows, bindings.width) + rows_where("SELECT * FROM reweave_rows", test, harmless);
           }};
 }
@@ -30,13 +30,13 @@ Doubt doubt_duplicates(Tokens clause, std::string rows, Harmless harmless) {
 /// The arms, each after `set_operator`.
 std::string arms_after(std::string_view set_operator, const Select& select) {
   std::string arms;
-  for (const Core& core : select.cores) arms += fmt::format(" {} {}", set_operator, text_of(core.whole));
+  for (const Core& core : select.cores) arms += std::format(" {} {}", set_operator, text_of(core.whole));
   return arms;
 }
 
 /// As a compound's first arm, this lends the rest no affinity, so 1 and 1.0 stay apart.
 std::string no_rows(std::size_t width) {
-  return fmt::format("SELECT {} WHERE 0", fmt::join(std::vector<std::string_view>(width, "NULL"), ", "));
+  return std::format("SELECT {:n:} WHERE 0", std::vector<std::string_view>(width, "NULL"));
 }
 
 /// A query for the sets of like-spelled rows of which a UNION of the arms keeps fewer than there are spellings.
@@ -46,27 +46,26 @@ std::string merged_spellings(const Select& select, std::size_t width, std::strin
   std::vector<std::string> any_spelling;
   std::vector<std::string> exact_spelling;
   for (std::size_t i = 0; i < width; ++i) {
-    any_spelling.push_back(fmt::format("iif(typeof(c{0}) = 'text', lower(rtrim(c{0})), c{0})", i));
-    exact_spelling.push_back(fmt::format("quote(c{})", i));
+    any_spelling.push_back(std::format("iif(typeof(c{0}) = 'text', lower(rtrim(c{0})), c{0})", i));
+    exact_spelling.push_back(std::format("quote(c{})", i));
   }
   const std::string nulls = no_rows(width);
   const std::string counted =
-      fmt::format("SELECT *, 1 AS reweave_count FROM reweave_rows GROUP BY {} UNION ALL SELECT *, -1 FROM ({}{})",
-                  fmt::join(exact_spelling, ", "), nulls, arms_after("UNION", select));
+      std::format("SELECT *, 1 AS reweave_count FROM reweave_rows GROUP BY {:n:} UNION ALL SELECT *, -1 FROM ({}{})",
+                  exact_spelling, nulls, arms_after("UNION", select));
   // WHERE comes first, since `reweave_varies` notes every spelling that it sees.
   return name_columns(nulls + arms_after("UNION ALL", select), width) +
-         rows_where(fmt::format("SELECT *, sum(reweave_count) OVER (PARTITION BY {}) AS reweave_merged FROM ({})",
-                                fmt::join(any_spelling, ", "), counted),
-                    fmt::format("WHERE reweave_merged GROUP BY {} HAVING reweave_varies({})",
-                                fmt::join(any_spelling, ", "), watched),
+         rows_where(std::format("SELECT *, sum(reweave_count) OVER (PARTITION BY {:n:}) AS reweave_merged FROM ({})",
+                                any_spelling, counted),
+                    std::format("WHERE reweave_merged GROUP BY {:n:} HAVING reweave_varies({})", any_spelling, watched),
                     harmless);
 }
 
 /// The columns, with NULL for all but text.
 std::string texts_only(std::size_t width) {
   std::vector<std::string> texts;
-  for (std::size_t i = 0; i < width; ++i) texts.push_back(fmt::format("iif(typeof(c{0}) = 'text', c{0}, NULL)", i));
-  return fmt::format("{}", fmt::join(texts, ", "));
+  for (std::size_t i = 0; i < width; ++i) texts.push_back(std::format("iif(typeof(c{0}) = 'text', c{0}, NULL)", i));
+  return std::format("{:n:}", texts);
 }
 
 /// A query that has a row if storing the arms' rows under the first one's affinities would turn a REAL into an integer,
@@ -76,19 +75,21 @@ std::string changed_by_storing(const Select& select, std::size_t width) {
   std::vector<std::string> changes;
   for (std::size_t i = 0; i < width; ++i) {
     counts.push_back(
-        fmt::format("total(typeof(c{0}) = 'integer') AS integers{0}, total(typeof(c{0}) = 'text') AS texts{0}", i));
-    changes.push_back(fmt::format("stored.integers{0} > raw.integers{0} OR stored.texts{0} <> raw.texts{0}", i));
+        std::format("total(typeof(c{0}) = 'integer') AS integers{0}, total(typeof(c{0}) = 'text') AS texts{0}", i));
+    changes.push_back(std::format("stored.integers{0} > raw.integers{0} OR stored.texts{0} <> raw.texts{0}", i));
   }
   std::vector<std::string_view> sources;
   for (const Core& core : select.cores) {
     if (!has_word(core.set_operator, {"except", "intersect"})) sources.push_back(text_of(core.whole));
   }
-  const std::string arms = fmt::format("{}", fmt::join(sources, " UNION ALL "));
-  return fmt::format(
+  const std::string arms =
+      std::ranges::to<std::string>(std::views::join_with(sources, std::string_view(" UNION ALL ")));
+  return std::format(
       "SELECT 1 FROM (WITH reweave_rows({0}) AS MATERIALIZED ({1}) SELECT {3} FROM reweave_rows) AS stored, "
       "({2}SELECT {3} FROM reweave_rows) AS raw WHERE {4}",
-      column_list(width), arms, name_columns(no_rows(width) + " UNION ALL " + arms, width), fmt::join(counts, ", "),
-      fmt::join(changes, " OR "));
+      column_list(width), arms, name_columns(no_rows(width) + " UNION ALL " + arms, width),
+      std::format("{:n:}", counts),
+      std::ranges::to<std::string>(std::views::join_with(changes, std::string_view(" OR "))));
 }
 
 }  // namespace
@@ -117,7 +118,7 @@ void doubt_set_operators(const Select& select, std::vector<Doubt>& doubts) {
   }
   // As a subquery, the compound may instead have one arm's collations and affinities throughout.
   for (const Core& core : select.cores) {
-    std::string rows = fmt::format("SELECT * FROM (SELECT * FROM ({}) LIMIT 0){}", text_of(core.whole),
+    std::string rows = std::format("SELECT * FROM (SELECT * FROM ({}) LIMIT 0){}", text_of(core.whole),
                                    arms_after("UNION ALL", select));
     doubts.push_back(doubt_duplicates(first->set_operator, std::move(rows), harmless));
   }

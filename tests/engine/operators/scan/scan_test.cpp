@@ -89,7 +89,7 @@ class RandomScan {
 
   Rowids expected(Parameters parameters) const {
     std::vector<std::uint32_t> rows(scan_.table->rows());
-    std::iota(rows.begin(), rows.end(), 0);
+    std::ranges::iota(rows, 0);
     std::vector<SortKey> keys = scan_.table->schema().keys_of(scan_.index);
     for (SortKey& key : keys) key.column = (key.column + 1) % (column_count + 1);
     std::stable_sort(rows.begin(), rows.end(),
