@@ -1,7 +1,7 @@
 find_package(SQLite3 REQUIRED)
 
 # The side that says what is right. It never links the engine, so the two cannot share a bug.
-reweave_library(reference FOLDERS choice model generate oracle PRIVATE SQLite3::SQLite3)
+reweave_library(reference FOLDERS choice model text sqlite generate oracle PRIVATE SQLite3::SQLite3)
 
 find_package(nlohmann_json REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)

@@ -31,7 +31,7 @@ reweave_tests(planner FOLDERS engine/plan engine/planner LINK reweave::planner r
 
 reweave_tests(execution FOLDERS engine/run LINK reweave::execution reweave::sim)
 
-reweave_tests(reference FOLDERS props/choice props/generate props/oracle LINK reweave::reference)
+reweave_tests(reference FOLDERS props/choice props/generate props/sqlite props/oracle LINK reweave::reference)
 
 reweave_tests(layout FOLDERS layout)
 

@@ -3,7 +3,7 @@
 
 #include "engine/data/error.h"
 #include "fuzz/targets/target.h"
-#include "props/oracle/snapshot.h"
+#include "props/sqlite/snapshot.h"
 
 namespace reweave::fuzz {
 namespace {

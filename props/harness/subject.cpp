@@ -6,7 +6,7 @@
 
 #include "engine/api/compile.h"
 #include "engine/plan/plan_json.h"
-#include "props/oracle/snapshot.h"
+#include "props/sqlite/snapshot.h"
 #include "props/trace/checksum.h"
 
 namespace reweave::props {

@@ -10,7 +10,7 @@
 #include "props/oracle/latitude/second_opinion.h"
 #include "props/oracle/matching.h"
 #include "props/oracle/rewrite.h"
-#include "props/oracle/step_limit.h"
+#include "props/sqlite/step_limit.h"
 
 namespace reweave::props {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "props/oracle/comparison.h"
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 
 namespace reweave::props {
 

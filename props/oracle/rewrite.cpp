@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <format>
-#include "props/oracle/snapshot.h"
-#include "props/oracle/text/terms.h"
+#include "props/sqlite/snapshot.h"
+#include "props/text/terms.h"
 
 namespace reweave::props {
 namespace {

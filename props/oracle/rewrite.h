@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "props/oracle/connection.h"
-#include "props/oracle/text/outline.h"
+#include "props/sqlite/connection.h"
+#include "props/text/outline.h"
 
 // The oracle learns about a query by running variations of it. These are the parts that the variations share.
 

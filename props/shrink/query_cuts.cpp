@@ -5,7 +5,7 @@
 #include <set>
 
 #include "props/oracle/oracle.h"
-#include "props/oracle/text/terms.h"
+#include "props/text/terms.h"
 
 namespace reweave::props {
 namespace {

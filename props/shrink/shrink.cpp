@@ -6,8 +6,8 @@
 #include "props/harness/replay.h"
 #include "props/harness/run/judge.h"
 #include "props/harness/trial.h"
-#include "props/oracle/snapshot.h"
 #include "props/shrink/reduce.h"
+#include "props/sqlite/snapshot.h"
 
 namespace reweave::props {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <format>
 
-#include "props/oracle/snapshot.h"
+#include "props/sqlite/snapshot.h"
 
 namespace reweave::props {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 
 // A checksum is sixteen hexadecimal digits, the same on every machine.
 

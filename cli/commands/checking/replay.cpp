@@ -13,7 +13,7 @@
 #include "engine/plan/settings.h"
 #include "props/crash/crash_watch.h"
 #include "props/io/wording.h"
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 #include "props/trace/value_json.h"
 
 namespace reweave::cli {

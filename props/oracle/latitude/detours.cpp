@@ -6,7 +6,7 @@
 #include <set>
 
 #include "props/oracle/rewrite.h"
-#include "props/oracle/text/terms.h"
+#include "props/text/terms.h"
 
 namespace reweave::props {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "props/oracle/latitude/doubts/doubts.h"
 #include "props/oracle/latitude/sql_function.h"
-#include "props/oracle/text/terms.h"
+#include "props/text/terms.h"
 
 namespace reweave::props {
 namespace {

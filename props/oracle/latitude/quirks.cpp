@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "props/oracle/text/tokens.h"
+#include "props/text/tokens.h"
 
 namespace reweave::props {
 namespace {

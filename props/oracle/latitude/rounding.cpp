@@ -7,7 +7,7 @@
 
 #include "props/choice/choices.h"
 #include "props/oracle/latitude/sql_function.h"
-#include "props/oracle/text/terms.h"
+#include "props/text/terms.h"
 
 namespace reweave::props {
 namespace {

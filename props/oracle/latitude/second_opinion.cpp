@@ -3,8 +3,8 @@
 #include <sqlite3.h>
 
 #include "props/oracle/latitude/detours.h"
-#include "props/oracle/snapshot.h"
-#include "props/oracle/step_limit.h"
+#include "props/sqlite/snapshot.h"
+#include "props/sqlite/step_limit.h"
 
 namespace reweave::props {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 
 namespace reweave::props {
 

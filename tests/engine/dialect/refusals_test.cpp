@@ -3,7 +3,7 @@
 #include "engine/data/error.h"
 #include "engine/sql/bind.h"
 #include "engine/sql/script.h"
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 #include "tests/engine/dialect/dialect.h"
 
 namespace reweave::engine {

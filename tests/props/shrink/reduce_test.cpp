@@ -4,8 +4,8 @@
 
 #include "props/generate/generate.h"
 #include "props/oracle/oracle.h"
-#include "props/oracle/snapshot.h"
 #include "props/shrink/query_cuts.h"
+#include "props/sqlite/snapshot.h"
 
 namespace reweave::props {
 namespace {

@@ -5,7 +5,7 @@
 #include "props/harness/harness.h"
 #include "props/harness/replay.h"
 #include "props/harness/trial.h"
-#include "props/oracle/snapshot.h"
+#include "props/sqlite/snapshot.h"
 
 namespace reweave::props {
 namespace {

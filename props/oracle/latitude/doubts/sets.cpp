@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "props/oracle/latitude/doubts/kinds.h"
-#include "props/oracle/text/terms.h"
+#include "props/text/terms.h"
 
 namespace reweave::props {
 namespace {

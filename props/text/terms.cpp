@@ -1,4 +1,4 @@
-#include "props/oracle/text/terms.h"
+#include "props/text/terms.h"
 
 #include <algorithm>
 #include <charconv>

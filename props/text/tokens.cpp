@@ -1,4 +1,4 @@
-#include "props/oracle/text/tokens.h"
+#include "props/text/tokens.h"
 
 #include <algorithm>
 

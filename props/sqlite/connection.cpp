@@ -1,4 +1,4 @@
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 
 #include <sqlite3.h>
 

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 
 namespace reweave::props {
 

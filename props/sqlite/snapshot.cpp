@@ -1,4 +1,4 @@
-#include "props/oracle/snapshot.h"
+#include "props/sqlite/snapshot.h"
 
 #include <sqlite3.h>
 
@@ -6,7 +6,7 @@
 #include <format>
 #include <set>
 
-#include "props/oracle/text/tokens.h"
+#include "props/text/tokens.h"
 
 namespace reweave::props {
 namespace {

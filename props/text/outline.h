@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "props/oracle/text/tokens.h"
+#include "props/text/tokens.h"
 
 // The clauses of a SELECT that SQLite has accepted. Expressions stay runs of tokens. A missing clause is empty.
 

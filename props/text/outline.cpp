@@ -1,4 +1,4 @@
-#include "props/oracle/text/outline.h"
+#include "props/text/outline.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 #include "props/model/database.h"
-#include "props/oracle/connection.h"
+#include "props/sqlite/connection.h"
 
 namespace reweave::props {
 

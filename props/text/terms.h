@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "props/oracle/text/outline.h"
+#include "props/text/outline.h"
 
 // The pieces of an expression that decide whether its value is determined.
 

@@ -1,4 +1,4 @@
-#include "props/oracle/snapshot.h"
+#include "props/sqlite/snapshot.h"
 
 #include <gmock/gmock.h>
 
