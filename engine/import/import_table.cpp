@@ -13,8 +13,10 @@ namespace {
 /// Reads one table's schema, and later its columns.
 class TableImporter {
  public:
-  TableImporter(std::shared_ptr<const SqliteConnection> connection, const std::string& name)
-      : connection_(std::move(connection)), schema_{.name = name} {
+  TableImporter(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place)
+      : connection_(std::move(connection)),
+        home_(name_of(place.schema)),
+        schema_{.name = place.name, .shadowed = place.shadowed} {
     const std::vector<ColumnIndex> primary_key = read_columns();
     const bool key_has_index = read_indexes();
     if (!schema_.storage_order.empty()) return;
@@ -32,7 +34,7 @@ class TableImporter {
 
   std::uint32_t count_rows() const {
     constexpr std::int64_t most_rows = INT32_MAX;
-    SqliteRows count(*connection_, std::format("SELECT count(*) FROM {} NOT INDEXED", quote_name(schema_.name)));
+    SqliteRows count(*connection_, std::format("SELECT count(*) FROM {} NOT INDEXED", full_name()));
     count.next();
     if (count.integer(0) > most_rows) refuse(std::format("it has more than {} rows", most_rows));
     return static_cast<std::uint32_t>(count.integer(0));
@@ -47,7 +49,7 @@ class TableImporter {
       list += (list.empty() ? "" : ", ") + expression_of(column);
     }
     const std::optional<unsigned char> reordered_from = first_reordered_byte();
-    SqliteRows rows(*connection_, std::format("SELECT {} FROM {} {}", list, quote_name(schema_.name), storage_order()));
+    SqliteRows rows(*connection_, std::format("SELECT {} FROM {} {}", list, full_name(), storage_order()));
     while (rows.next()) {
       for (std::size_t i = 0; i < writers.size(); ++i) {
         const Datum value = rows.datum(static_cast<int>(i));
@@ -58,36 +60,43 @@ class TableImporter {
   }
 
  private:
+  std::string full_name() const { return std::format("{}.{}", home_, quote_name(schema_.name)); }
+
   SqliteRows pragma(std::string_view name, std::string_view argument) const {
-    return {*connection_, std::format("PRAGMA {}({})", name, quote_name(argument))};
+    return {*connection_, std::format("PRAGMA {}.{}({})", home_, name, quote_name(argument))};
   }
 
   [[noreturn]] void refuse(std::string_view cause) const {
     throw Error(ErrorKind::unsupported,
-                std::format("{}: table {} is not supported: {}", connection_->origin(), schema_.name, cause));
+                std::format("{}: table {} is not supported: {}", connection_->origin(), schema_.label(), cause));
   }
 
   /// Returns those of the primary key.
   std::vector<ColumnIndex> read_columns() {
-    enum : int { name = 1, type = 2, not_null = 3, place_in_key = 5 };
+    enum : int { name = 1, not_null = 3, place_in_key = 5 };
     std::vector<ColumnIndex> primary_key;
     for (SqliteRows row = pragma("table_xinfo", schema_.name); row.next();) {
       const auto index = static_cast<ColumnIndex>(schema_.columns.size());
-      const bool keeps_any_value = same_name(row.text(type), "any") && is_strict_table();
-      ColumnSchema column{.name = std::string(row.text(name)),
-                          .affinity = keeps_any_value ? Affinity::blob : affinity_of_type_name(row.text(type)),
-                          .not_null = row.integer(not_null) != 0};
+      ColumnSchema column{.name = std::string(row.text(name)), .not_null = row.integer(not_null) != 0};
+      const char* type = nullptr;
       const char* collation = nullptr;
-      if (sqlite3_table_column_metadata(connection_->handle(), nullptr, schema_.name.c_str(), column.name.c_str(),
-                                        nullptr, &collation, nullptr, nullptr, nullptr) != SQLITE_OK) {
+      if (sqlite3_table_column_metadata(connection_->handle(), home_.c_str(), schema_.name.c_str(), column.name.c_str(),
+                                        &type, &collation, nullptr, nullptr, nullptr) != SQLITE_OK) {
         connection_->fail();
       }
+      column.affinity = affinity_of(type);
       if (!collation_named(collation)) custom_collations_[index] = collation;
       column.collation = collation_named(collation).value_or(Collation::binary);
       if (row.integer(place_in_key) != 0) primary_key.push_back(index);
       schema_.columns.push_back(std::move(column));
     }
     return primary_key;
+  }
+
+  /// `type` is null if none was declared. One declared as `""` is a type like any other that SQLite does not know.
+  Affinity affinity_of(const char* type) const {
+    if (type == nullptr || (same_name(type, "any") && is_strict_table())) return Affinity::blob;
+    return *type == '\0' ? Affinity::numeric : affinity_of_type_name(type);
   }
 
   bool is_strict_table() const {
@@ -148,10 +157,10 @@ class TableImporter {
     return is_unnameable(column) ? "row_number() OVER ()" : quote_name(schema_.columns[column].name);
   }
 
-  /// Without this, SQLite might read a covering index in place of the table.
+  /// Without this, SQLite might read a covering index in place of the table, or read the table backwards.
   std::string storage_order() const {
     std::string clause = "NOT INDEXED";
-    if (schema_.rowid) return clause;
+    if (schema_.rowid && is_unnameable(*schema_.rowid)) return clause;
     const char* separator = " ORDER BY";
     for (const SortKey& key : schema_.storage_order) {
       clause += std::format("{} {} COLLATE {} {}", std::exchange(separator, ","), expression_of(key.column),
@@ -179,14 +188,16 @@ class TableImporter {
   }
 
   std::shared_ptr<const SqliteConnection> connection_;
+  /// `main` or `temp`.
+  std::string home_;
   TableSchema schema_;
   std::map<ColumnIndex, std::string> custom_collations_;
 };
 
 }  // namespace
 
-std::shared_ptr<TableStore> import_table(std::shared_ptr<const SqliteConnection> connection, const std::string& name) {
-  TableImporter importer(std::move(connection), name);
+std::shared_ptr<TableStore> import_table(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place) {
+  TableImporter importer(std::move(connection), place);
   TableSchema schema = importer.schema();
   const std::uint32_t rows = importer.count_rows();
   return std::make_shared<TableStore>(std::move(schema), rows, std::move(importer));

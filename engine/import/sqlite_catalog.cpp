@@ -32,6 +32,24 @@ std::string read_script(const std::filesystem::path& path) {
   return text;
 }
 
+bool is_schema_table(std::string_view name) {
+  return same_name(name, "sqlite_master") || same_name(name, "sqlite_schema");
+}
+
+bool is_temp_schema_table(std::string_view name) {
+  return same_name(name, "sqlite_temp_master") || same_name(name, "sqlite_temp_schema");
+}
+
+[[noreturn]] void refuse_virtual_table(std::string_view name) {
+  throw Error(ErrorKind::unsupported, std::format("{} is a virtual table, which is not supported", name));
+}
+
+/// Whether SQLite has a table of this name that no schema lists, such as `pragma_table_list`.
+bool is_built_in_table(const SqliteConnection& connection, std::string_view name) {
+  SqliteRows columns(connection, std::format("PRAGMA main.table_xinfo({})", quote_name(name)));
+  return columns.next();
+}
+
 }  // namespace
 
 SqliteCatalog::SqliteCatalog(std::shared_ptr<const SqliteConnection> connection) : connection_(std::move(connection)) {}
@@ -69,52 +87,59 @@ void SqliteCatalog::invalidate() {
 const std::vector<SqliteCatalog::Object>& SqliteCatalog::objects() {
   if (objects_) return *objects_;
   std::vector<Object> found;
-  // A temporary object hides another of its name. Naming the temporary schema would create it.
-  for (const std::string_view schema : {"temp", "main"}) {
-    if (sqlite3_db_filename(connection(), schema.data()) == nullptr) continue;
-    SqliteRows row(*connection_, std::format("SELECT type, name, sql, rootpage FROM {}.sqlite_master", schema));
+  for (const SchemaName schema : {SchemaName::temp, SchemaName::main}) {
+    const std::string schema_name(name_of(schema));
+    // Naming the temporary schema would create it.
+    if (sqlite3_db_filename(connection(), schema_name.c_str()) == nullptr) continue;
+    SqliteRows row(*connection_, std::format("SELECT type, name, sql, rootpage FROM {}.sqlite_master", schema_name));
     while (row.next()) {
+      std::string name(row.text(1));
       if (row.text(0) == "view") {
-        found.push_back({Object::Kind::view, std::string(row.text(1)), std::string(select_of_view(row.text(2)))});
+        found.push_back({Object::Kind::view, schema, std::move(name), std::string(select_of_view(row.text(2)))});
       } else if (row.text(0) == "table") {
         found.push_back(
-            {row.integer(3) == 0 ? Object::Kind::virtual_table : Object::Kind::table, std::string(row.text(1))});
+            {row.integer(3) == 0 ? Object::Kind::virtual_table : Object::Kind::table, schema, std::move(name)});
       }
     }
   }
   return objects_.emplace(std::move(found));
 }
 
-const SqliteCatalog::Object* SqliteCatalog::find_object(std::string_view name) {
+const SqliteCatalog::Object* SqliteCatalog::find_object(std::string_view name, SchemaName schema) {
   for (const Object& object : objects()) {
-    if (same_name(object.name, name)) return &object;
+    if (object.schema == schema && same_name(object.name, name)) return &object;
   }
   return nullptr;
+}
+
+SchemaName SqliteCatalog::schema_of(std::string_view name) {
+  const bool is_temporary = is_temp_schema_table(name) || find_object(name, SchemaName::temp) != nullptr;
+  return is_temporary ? SchemaName::temp : SchemaName::main;
 }
 
 std::vector<std::string> SqliteCatalog::names() {
   return {std::from_range, objects() | std::views::transform(&Object::name)};
 }
 
-std::shared_ptr<TableStore> SqliteCatalog::open_table(std::string_view name) {
-  if (same_name(name, "sqlite_master") || same_name(name, "sqlite_schema")) {
-    return import_table(connection_, std::string(name));
+std::shared_ptr<TableStore> SqliteCatalog::open_table(std::string_view name, SchemaName schema) {
+  if (schema == SchemaName::temp && (is_schema_table(name) || is_temp_schema_table(name))) {
+    return import_table(connection_, {schema, "sqlite_temp_master"});
   }
-  const Object* object = find_object(name);
+  if (is_schema_table(name)) return import_table(connection_, {schema, std::string(name)});
+  const Object* object = find_object(name, schema);
+  if (object == nullptr && schema == SchemaName::main && is_built_in_table(*connection_, name))
+    refuse_virtual_table(name);
   if (object == nullptr || object->kind == Object::Kind::view) return nullptr;
-  if (object->kind == Object::Kind::virtual_table) {
-    throw Error(ErrorKind::unsupported, std::format("{} is a virtual table, which is not supported", object->name));
-  }
-  return import_table(connection_, object->name);
+  if (object->kind == Object::Kind::virtual_table) refuse_virtual_table(object->name);
+  return import_table(connection_, {schema, object->name, schema_of(name) != schema});
 }
 
-std::optional<ViewSchema> SqliteCatalog::open_view(std::string_view name) {
-  const Object* object = find_object(name);
+std::optional<ViewSchema> SqliteCatalog::open_view(std::string_view name, SchemaName schema) {
+  const Object* object = find_object(name, schema);
   if (object == nullptr || object->kind != Object::Kind::view) return std::nullopt;
   ViewSchema view{object->name, object->sql};
-  for (SqliteRows row(*connection_, std::format("PRAGMA table_info({})", quote_name(name))); row.next();) {
-    view.columns.emplace_back(row.text(1));
-  }
+  SqliteRows row(*connection_, std::format("PRAGMA {}.table_info({})", name_of(schema), quote_name(name)));
+  while (row.next()) view.columns.emplace_back(row.text(1));
   return view;
 }
 

@@ -32,6 +32,7 @@ class SqliteCatalog final : public Catalog {
   /// Forgets all that was loaded, and the layout's partitions. Tables found before must load nothing more.
   void invalidate();
 
+  SchemaName schema_of(std::string_view name) override;
   std::vector<std::string> names() override;
 
   explicit SqliteCatalog(std::shared_ptr<const SqliteConnection> connection);
@@ -41,16 +42,17 @@ class SqliteCatalog final : public Catalog {
     enum class Kind { table, virtual_table, view };
 
     Kind kind;
+    SchemaName schema;
     std::string name;
     /// The SELECT of a view.
     std::string sql;
   };
 
   const std::vector<Object>& objects();
-  const Object* find_object(std::string_view name);
+  const Object* find_object(std::string_view name, SchemaName schema);
 
-  std::shared_ptr<TableStore> open_table(std::string_view name) override;
-  std::optional<ViewSchema> open_view(std::string_view name) override;
+  std::shared_ptr<TableStore> open_table(std::string_view name, SchemaName schema) override;
+  std::optional<ViewSchema> open_view(std::string_view name, SchemaName schema) override;
 
   std::shared_ptr<const SqliteConnection> connection_;
   std::optional<std::vector<Object>> objects_;

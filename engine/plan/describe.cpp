@@ -81,7 +81,7 @@ std::string describe_scan(const Scan& scan) {
   Labels labels;
   for (const ColumnIndex read : scan.reads) labels.push_back({schema.columns[read].name});
   const auto join_of = [](const BitmapTest& test) { return std::format("node {}", test.join); };
-  return clauses({scan.index ? schema.name + "." + schema.indexes[*scan.index].name : schema.name,
+  return clauses({scan.index ? schema.label() + "." + schema.indexes[*scan.index].name : schema.label(),
                   scan.parallel ? "parallel" : "", describe_condition("partition", scan.partition, {}),
                   describe_seek(scan), describe_condition("where", scan.predicate, labels),
                   headed("bitmap of", listed(scan.bitmaps, join_of))});

@@ -84,6 +84,7 @@ class OperatorWriter {
     Element body = begin(name == "Table Scan" ? "TableScan" : "IndexScan", name);
     body.set("Ordered", scan.index || scan.seek);
     Element object = body.add("Object").set("Table", schema.name);
+    if (schema.shadowed) object.set("Schema", "main");
     if (scan.index) object.set("Index", schema.indexes[*scan.index].name);
     if (scan.seek) add_seek(body, *scan.seek, schema.keys_of(scan.index), schema);
     for (const ColumnIndex column : scan.reads) names_.push_back(schema.columns[column].name);

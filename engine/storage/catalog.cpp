@@ -10,8 +10,6 @@
 namespace reweave::engine {
 namespace {
 
-std::string name_key(std::string_view name) { return collation_key(name, Collation::nocase); }
-
 /// One `table.column:boundary,boundary,...`.
 class PartitionSetting {
  public:
@@ -78,45 +76,59 @@ class PartitionSetting {
 
 }  // namespace
 
-Catalog::Entry* Catalog::entry_of(std::string_view name) {
-  std::string key = name_key(name);
-  if (const auto known = tables_.find(key); known != tables_.end()) return &known->second;
-  const LoadTimer::Interval loading(*timer_);
-  std::shared_ptr<TableStore> store = open_table(name);
-  if (!store) return nullptr;
-  store->set_timer(timer_);
-  return &(tables_[std::move(key)] = {.store = std::move(store)});
+Catalog::Key Catalog::key_of(std::string_view name, std::optional<SchemaName> schema) {
+  return {collation_key(name, Collation::nocase), schema ? *schema : schema_of(name)};
 }
 
-std::shared_ptr<const Table> Catalog::find_table(std::string_view name) {
-  Entry* entry = entry_of(name);
+/// A setting has no quotes, so a table that is itself called `main.t` comes first.
+Catalog::Key Catalog::key_of_partitioned(std::string_view written) {
+  Key whole = key_of(written, {});
+  const std::size_t dot = written.find('.');
+  if (dot == std::string_view::npos || entry_of(whole) != nullptr) return whole;
+  const std::optional<SchemaName> schema = schema_named(written.substr(0, dot));
+  return schema ? key_of(written.substr(dot + 1), schema) : whole;
+}
+
+Catalog::Entry* Catalog::entry_of(const Key& key) {
+  if (const auto known = tables_.find(key); known != tables_.end()) return &known->second;
+  const LoadTimer::Interval loading(*timer_);
+  std::shared_ptr<TableStore> store = open_table(key.first, key.second);
+  if (!store) return nullptr;
+  store->set_timer(timer_);
+  return &(tables_[key] = {.store = std::move(store)});
+}
+
+std::shared_ptr<const Table> Catalog::find_table(std::string_view name, std::optional<SchemaName> schema) {
+  const Key key = key_of(name, schema);
+  Entry* entry = entry_of(key);
   if (entry == nullptr) return nullptr;
   if (!entry->table) {
-    const auto found = partitionings_.find(name_key(name));
+    const auto found = partitionings_.find(key);
     const auto partitioning = found != partitionings_.end() ? std::optional(found->second) : std::nullopt;
     entry->table = std::make_shared<const Table>(entry->store, layout_.page_rows, partitioning);
   }
   return entry->table;
 }
 
-std::shared_ptr<const ViewSchema> Catalog::find_view(std::string_view name) {
-  std::string key = name_key(name);
+std::shared_ptr<const ViewSchema> Catalog::find_view(std::string_view name, std::optional<SchemaName> schema) {
+  const Key key = key_of(name, schema);
   if (const auto known = views_.find(key); known != views_.end()) return known->second;
   const LoadTimer::Interval loading(*timer_);
-  std::optional<ViewSchema> view = open_view(name);
+  std::optional<ViewSchema> view = open_view(key.first, key.second);
   if (!view) return nullptr;
-  return views_[std::move(key)] = std::make_shared<const ViewSchema>(*std::move(view));
+  return views_[key] = std::make_shared<const ViewSchema>(*std::move(view));
 }
 
 void Catalog::set_layout(const Layout& layout) {
   if (layout == layout_) return;
   if (layout.page_rows == 0) throw Error(ErrorKind::bad_input, "page_rows must be at least 1");
-  std::map<std::string, Partitioning> partitionings;
+  std::map<Key, Partitioning> partitionings;
   for (const std::string& text : layout.partitions) {
     const PartitionSetting setting(text);
-    const Entry* entry = entry_of(setting.table());
+    const Key key = key_of_partitioned(setting.table());
+    const Entry* entry = entry_of(key);
     if (entry == nullptr) setting.refuse(std::format("no such table: {}", setting.table()));
-    if (!partitionings.emplace(name_key(setting.table()), setting.resolve(entry->store->schema())).second) {
+    if (!partitionings.emplace(key, setting.resolve(entry->store->schema())).second) {
       setting.refuse("the table is already partitioned");
     }
   }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/storage/load_timer.h"
@@ -16,7 +17,8 @@ namespace reweave::engine {
 /// How tables are cut up, from the settings of the same names.
 struct Layout {
   std::uint32_t page_rows = 2048;
-  /// Each as `table.column:boundary,boundary,...`. A boundary is a number, or text with or without single quotes.
+  /// Each as `table.column:boundary,boundary,...`, where the table may be `main.t` or `temp.t`. A boundary is a number,
+  /// or text with or without single quotes.
   std::vector<std::string> partitions;
 
   friend bool operator==(const Layout&, const Layout&) = default;
@@ -30,11 +32,14 @@ class Catalog {
  public:
   virtual ~Catalog() = default;
 
+  /// Where `name` is looked up when it is written without a schema.
+  virtual SchemaName schema_of(std::string_view name) = 0;
+
   /// Null if there is none. Throws `unsupported` for one that cannot be read, such as a virtual table.
-  std::shared_ptr<const Table> find_table(std::string_view name);
+  std::shared_ptr<const Table> find_table(std::string_view name, std::optional<SchemaName> schema = {});
 
   /// Null if there is none.
-  std::shared_ptr<const ViewSchema> find_view(std::string_view name);
+  std::shared_ptr<const ViewSchema> find_view(std::string_view name, std::optional<SchemaName> schema = {});
 
   /// The names of the tables and views, for suggestions.
   virtual std::vector<std::string> names() = 0;
@@ -45,8 +50,8 @@ class Catalog {
   LoadTimer& load_timer() { return *timer_; }
 
  protected:
-  virtual std::shared_ptr<TableStore> open_table(std::string_view name) = 0;
-  virtual std::optional<ViewSchema> open_view(std::string_view name) = 0;
+  virtual std::shared_ptr<TableStore> open_table(std::string_view name, SchemaName schema) = 0;
+  virtual std::optional<ViewSchema> open_view(std::string_view name, SchemaName schema) = 0;
 
   /// Drops all that was loaded, and the layout's partitions.
   void forget();
@@ -57,13 +62,17 @@ class Catalog {
     std::shared_ptr<const Table> table;
   };
 
-  Entry* entry_of(std::string_view name);
+  /// The name is in lower case.
+  using Key = std::pair<std::string, SchemaName>;
+
+  Key key_of(std::string_view name, std::optional<SchemaName> schema);
+  Key key_of_partitioned(std::string_view written);
+  Entry* entry_of(const Key& key);
 
   Layout layout_;
-  // These are keyed by names in lower case.
-  std::map<std::string, Partitioning> partitionings_;
-  std::map<std::string, Entry> tables_;
-  std::map<std::string, std::shared_ptr<const ViewSchema>> views_;
+  std::map<Key, Partitioning> partitionings_;
+  std::map<Key, Entry> tables_;
+  std::map<Key, std::shared_ptr<const ViewSchema>> views_;
   std::shared_ptr<LoadTimer> timer_ = std::make_shared<LoadTimer>();
 };
 

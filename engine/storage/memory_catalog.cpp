@@ -95,14 +95,16 @@ std::vector<std::string> MemoryCatalog::names() {
   return all;
 }
 
-std::shared_ptr<TableStore> MemoryCatalog::open_table(std::string_view name) {
+std::shared_ptr<TableStore> MemoryCatalog::open_table(std::string_view name, SchemaName schema) {
+  if (schema != SchemaName::main) return nullptr;
   for (const auto& store : stores_) {
     if (same_name(store->schema().name, name)) return store;
   }
   return nullptr;
 }
 
-std::optional<ViewSchema> MemoryCatalog::open_view(std::string_view name) {
+std::optional<ViewSchema> MemoryCatalog::open_view(std::string_view name, SchemaName schema) {
+  if (schema != SchemaName::main) return std::nullopt;
   for (const ViewSchema& view : view_schemas_) {
     if (same_name(view.name, name)) return view;
   }

@@ -59,11 +59,12 @@ class MemoryCatalog final : public Catalog {
   void add(const TableBuilder& table);
   void add(ViewSchema view);
 
+  SchemaName schema_of(std::string_view /*name*/) override { return SchemaName::main; }
   std::vector<std::string> names() override;
 
  private:
-  std::shared_ptr<TableStore> open_table(std::string_view name) override;
-  std::optional<ViewSchema> open_view(std::string_view name) override;
+  std::shared_ptr<TableStore> open_table(std::string_view name, SchemaName schema) override;
+  std::optional<ViewSchema> open_view(std::string_view name, SchemaName schema) override;
 
   std::vector<std::shared_ptr<TableStore>> stores_;
   std::vector<ViewSchema> view_schemas_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/data/order.h"
+#include "engine/storage/schema_name.h"
 
 namespace reweave::engine {
 
@@ -37,6 +38,11 @@ struct TableSchema {
   /// The rowid, or the primary key of a WITHOUT ROWID table: unique and never NULL. A seek with no index uses it.
   std::vector<SortKey> storage_order;
   std::vector<IndexSchema> indexes;
+  /// It is in `main`, and its bare name means a temporary table or view.
+  bool shadowed = false;
+
+  /// For people to read: `main.t` if it is shadowed, and otherwise `t`.
+  std::string label() const { return shadowed ? "main." + name : name; }
 
   /// In any letter case. `rowid`, `oid` and `_rowid_` find the rowid unless a column has that name.
   std::optional<ColumnIndex> find_column(std::string_view column_name) const;

@@ -43,7 +43,7 @@ std::string task_in(const engine::TaskGroup& group, std::int64_t worker) {
 }
 
 std::string phrase_of_grant(const engine::Event& event, const engine::PreparedPlan& plan) {
-  const std::string& table = std::get<engine::Scan>(plan.node(event.node).operation).table->schema().name;
+  const std::string table = std::get<engine::Scan>(plan.node(event.node).operation).table->schema().label();
   if (event.second - event.first == 1) return std::format("takes page {} of {}", event.first, table);
   return std::format("takes pages {}-{} of {}", event.first, event.second - 1, table);
 }

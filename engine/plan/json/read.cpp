@@ -37,9 +37,14 @@ class OperationReader {
       : field_(field), node_(node), scope_(scope), catalog_(catalog) {}
 
   void operator()(Scan& scan) {
-    allow({"table", "index", "parallel", "columns", "filter_columns", "seek", "partition", "predicate", "bitmaps"});
+    allow({"schema", "table", "index", "parallel", "columns", "filter_columns", "seek", "partition", "predicate",
+           "bitmaps"});
     const PlanField table = field_.at("table");
-    scan.table = catalog_.find_table(table.text());
+    scan.table = catalog_.find_table(table.text(), field_.optional("schema", [](const PlanField& name) {
+      const std::optional<SchemaName> known = schema_named(name.text());
+      if (!known) name.refuse(R"(the schema is "main" or "temp")");
+      return *known;
+    }));
     if (!scan.table) table.refuse(std::format("there is no table \"{}\"", table.text()));
     const TableSchema& schema = scan.table->schema();
     const auto found = [&](const PlanField& name, std::string_view what, std::optional<std::uint32_t> position) {

@@ -99,6 +99,7 @@ class OperationWriter {
 
   void operator()(const Scan& scan) {
     const TableSchema& schema = scan.table->schema();
+    if (schema.shadowed) object_["schema"] = "main";
     object_["table"] = schema.name;
     if (scan.index) object_["index"] = schema.indexes[*scan.index].name;
     if (scan.parallel) object_["parallel"] = true;

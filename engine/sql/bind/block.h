@@ -26,6 +26,8 @@ struct WithClause {
 struct Expansion {
   const void* definition = nullptr;
   const Expansion* outer = nullptr;
+  /// The body of a view in `main` sees no temporary table.
+  bool sees_main_only = false;
 };
 
 /// All that a SELECT can see of what lies around it.

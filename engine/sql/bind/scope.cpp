@@ -1,6 +1,7 @@
 #include "engine/sql/bind/scope.h"
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "engine/data/collation.h"
@@ -12,9 +13,14 @@ using syntax::JoinType;
 
 bool keeps_right_rows(const Source& source) { return source.join == JoinType::right || source.join == JoinType::full; }
 
-bool is_in_table(const Source& source, const SourceColumn& column, const std::optional<std::string>& table) {
+bool is_in_table(const Source& source, const SourceColumn& column, const std::optional<std::string>& table,
+                 std::optional<SchemaName> schema = {}) {
   if (!table) return !column.needs_table;
-  return same_name(*table, column.inner_table) || (same_name(*table, source.name) && !column.needs_table);
+  const auto is_meant = [&](std::string_view name, std::optional<SchemaName> home) {
+    return same_name(*table, name) && (!schema || schema == home);
+  };
+  return is_meant(column.inner_table, column.inner_schema) ||
+         (is_meant(source.name, source.schema) && !column.needs_table);
 }
 
 bool is_rowid_name(std::string_view name) {
@@ -26,6 +32,11 @@ Operand first_not_null(const Operand& left, const Operand& right) {
 }
 
 }  // namespace
+
+std::string full_name(const syntax::ColumnName& name) {
+  const std::string in_table = name.table ? *name.table + "." + name.column : name.column;
+  return name.schema ? std::format("{}.{}", name_of(*name.schema), in_table) : in_table;
+}
 
 bool Source::shares(std::string_view column) const {
   return std::any_of(shared.begin(), shared.end(), [&](const std::string& each) { return same_name(each, column); });
@@ -63,10 +74,8 @@ std::optional<SourceColumn> Scope::find(const syntax::ColumnName& name, std::siz
   std::optional<SourceColumn> match;
   for (const Source& source : sources_) {
     for (const SourceColumn& column : source.columns) {
-      if (!same_name(column.name, name.column) || !is_in_table(source, column, name.table)) continue;
-      if (match && !source.shares(name.column)) {
-        reject(offset, "ambiguous column name: {}{}", name.table ? *name.table + "." : "", name.column);
-      }
+      if (!same_name(column.name, name.column) || !is_in_table(source, column, name.table, name.schema)) continue;
+      if (match && !source.shares(name.column)) reject(offset, "ambiguous column name: {}", full_name(name));
       // A column that USING merges stands for the side whose rows are all kept.
       if (!match || source.join == JoinType::right) {
         match = column;
@@ -82,7 +91,7 @@ std::optional<SourceColumn> Scope::find_rowid(const syntax::ColumnName& name) co
   if (!is_rowid_name(name.column)) return std::nullopt;
   std::optional<SourceColumn> match;
   for (const Source& source : sources_) {
-    if (!source.rowid || !is_in_table(source, *source.rowid, name.table)) continue;
+    if (!source.rowid || !is_in_table(source, *source.rowid, name.table, name.schema)) continue;
     if (match) return std::nullopt;
     match = source.rowid;
   }
@@ -137,7 +146,10 @@ Source Scope::nested() const {
       }
     }
     for (SourceColumn column : source.columns) {
-      if (column.inner_table.empty()) column.inner_table = source.name;
+      if (column.inner_table.empty()) {
+        column.inner_table = source.name;
+        column.inner_schema = source.schema;
+      }
       column.needs_table |=
           std::any_of(sources_.begin(), sources_.end(), [&](const Source& any) { return any.shares(column.name); });
       whole.columns.push_back(std::move(column));

@@ -18,11 +18,15 @@ namespace reweave::engine::binder {
 /// What the rowid is called, unless a column has that name.
 inline constexpr std::string_view rowid_names[] = {"rowid", "oid", "_rowid_"};
 
+/// With whatever qualifies it, as in `main.t.a`.
+std::string full_name(const syntax::ColumnName& name);
+
 struct SourceColumn {
   std::string name;
   Operand operand;
   /// Within a join in parentheses, the table that it came from.
   std::string inner_table;
+  std::optional<SchemaName> inner_schema;
   /// Within a join in parentheses, whether USING has put a merged column in its place.
   bool needs_table = false;
 };
@@ -30,6 +34,8 @@ struct SourceColumn {
 /// A table, view, derived table or join in parentheses, in a FROM clause.
 struct Source {
   std::string name;
+  /// Of a stored table or a view, even under an alias.
+  std::optional<SchemaName> schema;
   std::vector<SourceColumn> columns;
   std::optional<SourceColumn> rowid;
   syntax::JoinType join = syntax::JoinType::inner;

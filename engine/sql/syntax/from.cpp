@@ -90,19 +90,19 @@ void Parser::join_constraint(FromItem& item, bool is_first) {
 }
 
 TableName Parser::table_name() {
-  const bool has_schema = tokens_.peek(1).is(".");
-  if (has_schema) schema_name();
-  TableName table{tokens_.expect_name("a table name"), has_schema};
+  const auto schema = tokens_.peek(1).is(".") ? std::optional(schema_name()) : std::nullopt;
+  TableName table{tokens_.expect_name("a table name"), schema};
   if (tokens_.at("(")) refuse(table.name.offset, std::format("the table-valued function {}", table.name.text));
   return table;
 }
 
-void Parser::schema_name() {
+SchemaName Parser::schema_name() {
   const Name schema = tokens_.expect_name("a database name");
   if (same_name(schema.text, "dbo")) reject(schema.offset, "the schema dbo is T-SQL; write the table's name alone");
-  if (same_name(schema.text, "temp")) refuse(schema.offset, "naming the database temp");
-  if (!same_name(schema.text, "main")) reject(schema.offset, "no such database: {}", schema.text);
+  const std::optional<SchemaName> known = schema_named(schema.text);
+  if (!known) reject(schema.offset, "no such database: {}", schema.text);
   tokens_.expect(".");
+  return *known;
 }
 
 }  // namespace reweave::engine::syntax

@@ -57,7 +57,7 @@ class Parser {
   void source(FromItem& item);
   void join_constraint(FromItem& item, bool is_first);
   TableName table_name();
-  void schema_name();
+  SchemaName schema_name();
 
   // operators.cpp
   Expression expression(Precedence loosest = Precedence::disjunction);

@@ -43,8 +43,9 @@ Expression Parser::literal() {
 
 Expression Parser::column_name() {
   const Token& first = tokens_.peek();
-  if (tokens_.peek(1).is(".") && tokens_.peek(3).is(".")) schema_name();
-  ColumnName name{.column = tokens_.expect_name("a column name").text};
+  ColumnName name;
+  if (tokens_.peek(1).is(".") && tokens_.peek(3).is(".")) name.schema = schema_name();
+  name.column = tokens_.expect_name("a column name").text;
   if (tokens_.accept(".")) {
     name.table = std::exchange(name.column, tokens_.expect_name("a column name").text);
   } else if (first.kind == TokenKind::word) {

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "engine/storage/schema_name.h"
+
 // The syntax tree: a query as it was written, with no name resolved. Every `offset` is a byte of the SQL text.
 
 namespace reweave::engine::syntax {
@@ -33,6 +35,7 @@ struct ColumnName {
   /// A name that turns out to be no column is a string if it is double-quoted, and may be TRUE or FALSE if bare.
   enum class Quoting { bare, double_quotes, other };
 
+  std::optional<SchemaName> schema;
   std::optional<std::string> table;
   std::string column;
   Quoting quoting = Quoting::other;
@@ -162,7 +165,7 @@ struct NamedWindow {
 struct TableName {
   Name name;
   /// `main.t` is never a table of a WITH clause.
-  bool has_schema = false;
+  std::optional<SchemaName> schema;
 };
 
 enum class JoinType { inner, left, right, full };

@@ -83,20 +83,24 @@ bool is_being_expanded(const void* definition, const Expansion* expansion) {
          (expansion->definition == definition || is_being_expanded(definition, expansion->outer));
 }
 
+bool sees_main_only(const Surroundings& around) {
+  return around.expansion != nullptr && around.expansion->sees_main_only;
+}
+
 /// As in SQLite, the body sees the WITH clause that defines it, and the queries around the place that uses it.
 Relation expand_common_table(const syntax::CommonTable& table, const WithClause& with, const syntax::Name& use,
                              const Surroundings& around) {
   if (is_being_expanded(&table, around.expansion)) refuse(use.offset, "a recursive WITH table");
-  const Expansion expansion{&table, around.expansion};
+  const Expansion expansion{&table, around.expansion, sees_main_only(around)};
   Relation relation = bind_select(*table.select, {around.context, around.outer, &with, &expansion});
   const std::vector names(std::from_range, table.columns | std::views::transform(&syntax::Name::text));
   rename_columns(relation, names, table.name);
   return relation;
 }
 
-Relation expand_view(const ViewSchema& view, const syntax::Name& use, const Surroundings& around) {
+Relation expand_view(const ViewSchema& view, SchemaName schema, const syntax::Name& use, const Surroundings& around) {
   if (is_being_expanded(&view, around.expansion)) reject(use.offset, "view {} is defined by itself", view.name);
-  const Expansion expansion{&view, around.expansion};
+  const Expansion expansion{&view, around.expansion, schema == SchemaName::main};
   try {
     const syntax::Query body = syntax::parse_query(view.sql);
     around.context->note_names(body.names);
@@ -110,7 +114,7 @@ Relation expand_view(const ViewSchema& view, const syntax::Name& use, const Surr
 }
 
 std::optional<Relation> expand_with_table(const syntax::TableName& written, const Surroundings& around) {
-  if (written.has_schema) return std::nullopt;
+  if (written.schema) return std::nullopt;
   for (const WithClause* with = around.with; with != nullptr; with = with->outer) {
     for (const syntax::CommonTable& table : with->tables) {
       if (same_name(table.name.text, written.name.text)) return expand_common_table(table, *with, written.name, around);
@@ -124,14 +128,24 @@ BoundSource bind_named(const syntax::TableName& written, std::string_view alias,
   Context& context = *around.context;
   const syntax::Name& name = written.name;
   if (auto relation = expand_with_table(written, around)) return as_source(std::move(*relation), context);
+  const auto bound_in = [](SchemaName schema, BoundSource bound) {
+    bound.source.schema = schema;
+    return bound;
+  };
   try {
-    if (const auto table = context.catalog().find_table(name.text)) return bind_stored(table, alias, needed, context);
-    if (const auto view = context.catalog().find_view(name.text)) {
-      return as_source(expand_view(*view, name, around), context);
+    Catalog& catalog = context.catalog();
+    const SchemaName schema =
+        written.schema.value_or(sees_main_only(around) ? SchemaName::main : catalog.schema_of(name.text));
+    if (const auto table = catalog.find_table(name.text, schema)) {
+      return bound_in(schema, bind_stored(table, alias, needed, context));
+    }
+    if (const auto view = catalog.find_view(name.text, schema)) {
+      return bound_in(schema, as_source(expand_view(*view, schema, name, around), context));
     }
   } catch (const Error& error) {
     throw Error(error.kind(), error.what(), name.offset);
   }
+  if (written.schema) reject(name.offset, "no such table: {}.{}", name_of(*written.schema), name.text);
   reject(name.offset, "no such table: {}", name.text);
 }
 

@@ -47,7 +47,7 @@ Operand bind_name(const syntax::ColumnName& name, std::size_t offset, Block& blo
   }
   if (name.quoting == Quoting::double_quotes) return {Expr::literal(Value::of_text(name.column))};
   if (const std::optional<bool> truth = spelt_truth(name)) return {Expr::integer(*truth ? 1 : 0)};
-  reject(offset, "no such column: {}{}", name.table ? *name.table + "." : "", name.column);
+  reject(offset, "no such column: {}", full_name(name));
 }
 
 std::optional<bool> truth_word(const syntax::Expression& expression, const Block& block) {
