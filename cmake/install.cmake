@@ -16,7 +16,7 @@ if(NOT REWEAVE_ENGINE)
   return()
 endif()
 
-foreach(library IN ITEMS data expr storage plan operators execution sql planner import engine)
+foreach(library IN ITEMS data functions expr storage plan operators execution sql planner import engine)
   install(TARGETS reweave_${library} EXPORT reweave-engine COMPONENT engine)
 endforeach()
 install(DIRECTORY engine/include/ TYPE INCLUDE COMPONENT engine)

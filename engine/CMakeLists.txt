@@ -7,7 +7,8 @@ reweave_library(data FOLDERS data PUBLIC Boost::headers)
 target_include_directories(reweave_data PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(reweave_data SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-reweave_library(expr FOLDERS expr PUBLIC reweave::data)
+reweave_library(functions FOLDERS import/functions PUBLIC reweave::data PRIVATE SQLite3::SQLite3)
+reweave_library(expr FOLDERS expr PUBLIC reweave::data reweave::functions)
 reweave_library(storage FOLDERS storage PUBLIC reweave::expr)
 reweave_library(plan FOLDERS plan PUBLIC reweave::expr reweave::storage PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 reweave_library(operators FOLDERS operators PUBLIC reweave::plan)
@@ -17,6 +18,10 @@ reweave_library(execution FOLDERS parallel run PUBLIC reweave::operators reweave
 reweave_library(sql FOLDERS sql PUBLIC reweave::plan)
 reweave_library(planner FOLDERS planner PUBLIC reweave::plan)
 reweave_library(import FOLDERS import PUBLIC reweave::storage PRIVATE SQLite3::SQLite3)
+# The expressions need import/functions, and the rest of import needs the expressions, so they are two libraries.
+get_target_property(import_sources reweave_import SOURCES)
+list(FILTER import_sources EXCLUDE REGEX "/engine/import/functions/[^/]+$")
+set_property(TARGET reweave_import PROPERTY SOURCES ${import_sources})
 reweave_library(engine FOLDERS api PUBLIC reweave::execution reweave::sql reweave::planner reweave::import)
 
 if(REWEAVE_TOOLS)

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/data/utf16.h"
+
 namespace reweave::engine {
 
 std::string collation_key(std::string_view text, Collation collation) {
+  if (encoding_of(collation) != Encoding::utf8) return to_utf16(text, encoding_of(collation));
   std::string key(collation == Collation::rtrim ? without_trailing_spaces(text) : text);
   if (collation == Collation::nocase) {
     const auto first_nul = std::find(key.begin(), key.end(), '\0');

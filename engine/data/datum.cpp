@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/data/collation.h"
+#include "engine/data/utf16.h"
 
 namespace reweave::engine {
 namespace {
@@ -39,9 +40,10 @@ int compare(std::int64_t a, double b) {
 }
 
 int compare(std::string_view a, std::string_view b, Collation collation) {
+  if (collation == Collation::binary) return a.compare(b);
   if (collation == Collation::nocase) return compare_folded(a, b);
   if (collation == Collation::rtrim) return without_trailing_spaces(a).compare(without_trailing_spaces(b));
-  return a.compare(b);
+  return compare_as_utf16(a, b, encoding_of(collation));
 }
 
 int compare(const Datum& a, const Datum& b, Collation collation) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 #include <format>
-
+#include <ranges>
 #include <utility>
+
+#include "engine/data/collation.h"
 #include "engine/data/error.h"
 #include "engine/expr/conversion.h"
 #include "engine/expr/evaluate.h"
@@ -39,6 +41,11 @@ Expr narrowest(const Expr& expr) {
   return expr.is_literal() && expr.type() != expr.value().type() ? Expr::literal(expr.value()) : expr;
 }
 
+bool may_ask_for_fractions(const Expr& modifier) {
+  if (!modifier.is_literal() || modifier.type() == Type::mixed) return true;
+  return collation_key(to_text(modifier.value().datum()), Collation::nocase).starts_with("subsec");
+}
+
 Type result_type_of(Function function, const Arguments& arguments) {
   switch (traits_of(function).result) {
     case Result::integer:
@@ -60,6 +67,8 @@ Type result_type_of(Function function, const Arguments& arguments) {
       return arguments[0].type() == Type::mixed ? Type::mixed : Type::text;
     case Result::text_or_unchanged:
       return arguments[0].type() == Type::text ? Type::text : Type::mixed;
+    case Result::seconds:
+      return std::ranges::any_of(arguments | std::views::drop(1), may_ask_for_fractions) ? Type::mixed : Type::integer;
     case Result::mixed:
       break;
   }
@@ -72,22 +81,24 @@ void precompute(ExprNode& call) {
     std::vector<Value> values;
     for (const Expr& candidate : arguments.subspan(1)) values.push_back(candidate.value());
     call.candidates = std::make_shared<const ValueSet>(std::move(values), call.collation);
-  } else if (call.function == Function::like || call.function == Function::glob) {
-    const auto is_text_literal = [](const Expr& expr) { return expr.is_literal() && expr.type() == Type::text; };
-    if (!is_text_literal(arguments[0]) || (arguments.size() == 3 && !is_text_literal(arguments[2]))) return;
-    const std::string_view text = arguments[0].value().datum().bytes();
-    const auto escape = arguments.size() == 3 ? std::optional(arguments[2].value().datum().bytes()) : std::nullopt;
-    if (Pattern::fault_of(text, escape)) return;
-    call.pattern = std::make_shared<const Pattern>(call.function, text, escape);
+  } else if (call.function == Function::like && arguments.size() == 2 && arguments[0].is_literal() &&
+             arguments[0].type() == Type::text) {
+    if (std::optional<Pattern> pattern = Pattern::of(arguments[0].value().datum().bytes())) {
+      call.pattern = std::make_shared<const Pattern>(*std::move(pattern));
+    }
   }
 }
 
 /// The call as it stands, or its value if that is constant.
-Expr make_call(Function function, Type type, Arguments arguments, Collation collation = Collation::binary) {
+Expr make_call(Function function, Type type, Arguments arguments, Collation collation = Collation::binary,
+               Encoding encoding = Encoding::utf8) {
+  const bool sees_bytes =
+      reads_bytes(function) && (function == Function::cast_blob || !std::ranges::all_of(arguments, is_numeric));
   ExprNode node{.kind = Expr::Kind::call,
                 .type = type,
                 .function = function,
                 .collation = collation,
+                .encoding = sees_bytes ? encoding : Encoding::utf8,
                 .arguments = std::move(arguments)};
   precompute(node);
   Expr call(std::move(node));
@@ -106,11 +117,11 @@ bool is_boolean(const Expr& expr) {
   return expr.is_call() && expr.function() >= Function::equal && expr.function() <= Function::truth;
 }
 
-Expr make_connective(Function function, const Arguments& arguments) {
+Expr make_connective(Function function, const Arguments& arguments, Encoding encoding) {
   const bool decisive = function == Function::logical_or;
   Arguments terms;
   for (const Expr& argument : arguments) {
-    const Expr term = as_condition(argument);
+    const Expr term = as_condition(argument, encoding);
     if (term.is_call(function)) {
       terms.append_range(term.arguments());
     } else if (!term.is_literal() || term.is_null()) {
@@ -134,7 +145,7 @@ std::optional<Function> negation_of(Function function) {
   return std::nullopt;
 }
 
-Expr make_not(const Expr& operand) {
+Expr make_not(const Expr& operand, Encoding encoding) {
   if (operand.is_call()) {
     Arguments inner(operand.arguments().begin(), operand.arguments().end());
     if (operand.function() == Function::logical_not) return Expr::call(Function::truth, std::move(inner));
@@ -142,18 +153,19 @@ Expr make_not(const Expr& operand) {
       return Expr::call(*opposite, std::move(inner), operand.collation());
     }
   }
-  return make_call(Function::logical_not, Type::integer, {as_condition(operand)});
+  return make_call(Function::logical_not, Type::integer, {as_condition(operand, encoding)});
 }
 
-Expr make_case(const Arguments& arguments) {
+Expr make_case(const Arguments& arguments, Encoding encoding) {
   Arguments conditions;
   Arguments results;
   Expr otherwise = arguments.size() % 2 == 1 ? arguments.back() : Expr();
   for (std::size_t i = 0; i + 1 < arguments.size(); i += 2) {
-    if (!arguments[i].is_literal()) {
-      conditions.push_back(as_condition(arguments[i]));
+    const Expr condition = as_condition(arguments[i], encoding);
+    if (!condition.is_literal()) {
+      conditions.push_back(condition);
       results.push_back(arguments[i + 1]);
-    } else if (is_true(arguments[i].value().datum())) {
+    } else if (is_true(condition.value().datum())) {
       otherwise = arguments[i + 1];
       break;
     }
@@ -224,21 +236,24 @@ bool changes_nothing(Function function, const Expr& argument) {
 
 }  // namespace
 
-Expr Expr::call(Function function, std::vector<Expr> arguments, Collation collation) {
+Expr Expr::call(Function function, std::vector<Expr> arguments, Collation collation, Encoding encoding) {
   using enum Function;
   if (!accepts(function, arguments.size())) {
     throw Error(ErrorKind::bad_sql, std::format("wrong number of arguments to function {}()", name_of(function)));
   }
   if (function == to_mixed) return convert(arguments[0], Type::mixed);
   if (!uses_collation(function)) collation = Collation::binary;
+  if ((function >= less && function <= greater_equal) || function == min || function == max) {
+    collation = ordering_of(collation, encoding);
+  }
   for (Expr& argument : arguments) argument = narrowest(argument);
   if (is_strict(function) && std::any_of(arguments.begin(), arguments.end(), std::mem_fn(&Expr::is_null))) return {};
   if (arguments.size() == 1 && changes_nothing(function, arguments[0])) return arguments[0];
 
-  if (function == negate) return call(subtract, {integer(0), arguments[0]});
-  if (function == logical_and || function == logical_or) return make_connective(function, arguments);
-  if (function == logical_not) return make_not(arguments[0]);
-  if (function == case_when) return make_case(arguments);
+  if (function == negate) return call(subtract, {integer(0), arguments[0]}, collation, encoding);
+  if (function == logical_and || function == logical_or) return make_connective(function, arguments, encoding);
+  if (function == logical_not) return make_not(arguments[0], encoding);
+  if (function == case_when) return make_case(arguments, encoding);
   if (function == coalesce) return make_coalesce(arguments);
   if (function == in_list && arguments.size() == 1) return integer(0);
   if (function == in_list && arguments.size() == 2) return call(equal, std::move(arguments), collation);
@@ -246,13 +261,13 @@ Expr Expr::call(Function function, std::vector<Expr> arguments, Collation collat
 
   const Type type = result_type_of(function, arguments);
   if (type == Type::real && function >= add && function <= divide) {
-    for (Expr& argument : arguments) argument = cast(argument, Affinity::real);
+    for (Expr& argument : arguments) argument = cast(argument, Affinity::real, encoding);
   }
   // A small whole divisor is the same as a real, which gives the typed kernel its two reals.
   if (function == remainder && arguments[0].type() == Type::real && is_small_integer(arguments[1])) {
     arguments[1] = cast(arguments[1], Affinity::real);
   }
-  return make_call(function, type, std::move(arguments), collation);
+  return make_call(function, type, std::move(arguments), collation, encoding);
 }
 
 }  // namespace reweave::engine

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/data/datum.h"
+#include "engine/data/value.h"
 
 // SQLite's conversions between storage classes. Where the result is a C++ number or string, NULL gives 0 or "".
+// The linked SQLite makes those between text and numbers, except for short decimals. Those that take no encoding are
+// for a UTF-8 database.
 
 namespace reweave::engine {
 
@@ -15,14 +17,17 @@ std::int64_t to_integer(const Datum& datum);
 /// As CAST to REAL. This is also how SQLite reads a literal with a point or an exponent.
 double to_real(const Datum& datum);
 
-/// As CAST to TEXT: a real gets 15 significant digits.
-std::string to_text(const Datum& datum);
+/// The text that a function sees in an argument.
+std::string to_text(const Datum& datum, Encoding encoding = Encoding::utf8);
+
+/// A text of the query, as the database would hold it. In UTF-16, whatever is not a character is replaced.
+Value to_stored_text(std::string_view text, Encoding encoding);
 
 /// An operand of arithmetic: text and BLOBs give the number that they start with, or 0.
 Datum to_operand(const Datum& datum);
 
 /// What sum() adds: a text that is wholly an integer gives that, and any other text or BLOB a real.
-Datum to_summand(const Datum& datum);
+Datum to_summand(const Datum& datum, Encoding encoding = Encoding::utf8);
 
 /// As CAST to NUMERIC.
 Datum to_numeric(const Datum& datum);

@@ -6,12 +6,30 @@
 #include "engine/data/error.h"
 #include "engine/data/hash.h"
 #include "engine/expr/node.h"
+#include "engine/expr/scalar/sqlite_call.h"
+#include "engine/expr/traits.h"
 
 namespace reweave::engine {
 namespace {
 
 constexpr std::uint32_t deepest_tree = 2000;
 constexpr std::uint64_t largest_tree = 2'000'000;
+
+/// Whether the pattern and any escape of LIKE or GLOB are literals that SQLite accepts.
+bool has_sound_pattern(const ExprNode& call) {
+  std::vector<Datum> trial(call.arguments.size(), Datum::of_text(""));
+  for (std::size_t i = 0; i < trial.size(); i += 2) {
+    if (!call.arguments[i].is_literal() || call.arguments[i].type() != Type::text) return false;
+    trial[i] = call.arguments[i].value().datum();
+  }
+  try {
+    SqliteCall(call.function, trial.size(), call.encoding).apply(trial);
+    return true;
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::query) throw;
+    return false;
+  }
+}
 
 bool can_raise(const ExprNode& call) {
   switch (call.function) {
@@ -27,9 +45,13 @@ bool can_raise(const ExprNode& call) {
     }
     case Function::like:
     case Function::glob:
-      return call.pattern == nullptr;
+      return call.pattern == nullptr && !has_sound_pattern(call);
+    case Function::cast_text:
+    case Function::concat:
+      // A BLOB need not be well-formed UTF-16.
+      return call.encoding != Encoding::utf8 && std::ranges::contains(call.arguments, Type::mixed, &Expr::type);
     default:
-      return false;
+      return traits_of(call.function).fallible;
   }
 }
 
@@ -55,6 +77,23 @@ void summarise(ExprNode& node) {
     throw Error(ErrorKind::unsupported,
                 std::format("an expression expands to more than {} levels or {} terms", deepest_tree, largest_tree));
   }
+}
+
+Function cast_to(Affinity affinity) {
+  switch (affinity) {
+    case Affinity::integer:
+      return Function::cast_integer;
+    case Affinity::real:
+      return Function::cast_real;
+    case Affinity::numeric:
+      return Function::cast_numeric;
+    case Affinity::text:
+      return Function::cast_text;
+    case Affinity::none:
+    case Affinity::blob:
+      break;
+  }
+  return Function::cast_blob;
 }
 
 /// Most default expressions are overwritten at once, so they share one node that nothing owns.
@@ -88,6 +127,10 @@ Expr Expr::literal(Value value) { return Expr(ExprNode{.type = value.type(), .va
 
 Expr Expr::null(Type type) { return Expr(ExprNode{.type = type}); }
 
+Expr Expr::with_arguments(std::vector<Expr> arguments) const {
+  return call(function(), std::move(arguments), collation(), encoding());
+}
+
 Expr::Kind Expr::kind() const { return node_->kind; }
 Type Expr::type() const { return node_->type; }
 std::uint32_t Expr::column_index() const { return node_->index; }
@@ -95,6 +138,7 @@ ParameterSlot Expr::slot() const { return node_->index; }
 const Value& Expr::value() const { return node_->value; }
 Function Expr::function() const { return node_->function; }
 Collation Expr::collation() const { return node_->collation; }
+Encoding Expr::encoding() const { return node_->encoding; }
 std::span<const Expr> Expr::arguments() const { return node_->arguments; }
 bool Expr::reads_columns() const { return node_->reads_columns; }
 bool Expr::reads_parameters() const { return node_->reads_parameters; }
@@ -106,7 +150,8 @@ bool operator==(const Expr& a, const Expr& b) {
   const ExprNode& y = b.node();
   if (&x == &y) return true;
   return x.hash == y.hash && x.kind == y.kind && x.type == y.type && x.function == y.function &&
-         x.collation == y.collation && x.index == y.index && x.value == y.value && x.arguments == y.arguments;
+         x.collation == y.collation && x.encoding == y.encoding && x.index == y.index && x.value == y.value &&
+         x.arguments == y.arguments;
 }
 
 Expr convert(const Expr& expr, Type type) {
@@ -125,30 +170,18 @@ Type common_type(std::span<const Expr> exprs) {
   return common.value_or(Type::integer);
 }
 
-Expr as_condition(const Expr& expr) {
-  return expr.type() == Type::integer ? expr : Expr::call(Function::truth, {expr});
+Expr as_condition(const Expr& expr, Encoding encoding) {
+  return expr.type() == Type::integer ? expr : Expr::call(Function::truth, {expr}, Collation::binary, encoding);
 }
 
-Expr apply_affinity(const Expr& expr, Affinity affinity) {
+Expr apply_affinity(const Expr& expr, Affinity affinity, Encoding encoding) {
   if (affinity == Affinity::none || affinity == Affinity::blob) return expr;
-  return Expr::call(affinity == Affinity::text ? Function::text_affinity : Function::numeric_affinity, {expr});
+  const Function function = affinity == Affinity::text ? Function::text_affinity : Function::numeric_affinity;
+  return Expr::call(function, {expr}, Collation::binary, encoding);
 }
 
-Expr cast(const Expr& expr, Affinity affinity) {
-  switch (affinity) {
-    case Affinity::integer:
-      return Expr::call(Function::cast_integer, {expr});
-    case Affinity::real:
-      return Expr::call(Function::cast_real, {expr});
-    case Affinity::numeric:
-      return Expr::call(Function::cast_numeric, {expr});
-    case Affinity::text:
-      return Expr::call(Function::cast_text, {expr});
-    case Affinity::none:
-    case Affinity::blob:
-      break;
-  }
-  return Expr::call(Function::cast_blob, {expr});
+Expr cast(const Expr& expr, Affinity affinity, Encoding encoding) {
+  return Expr::call(cast_to(affinity), {expr}, Collation::binary, encoding);
 }
 
 }  // namespace reweave::engine

@@ -35,8 +35,13 @@ class Expr {
   /// Takes arguments of any types, converts them as needed and infers the result's type. What comes back has the
   /// meaning of the call but maybe not its shape: constants are folded unless that raises an error, nested ANDs and ORs
   /// are flattened, and a comparison's literal goes on the right. Throws `bad_sql` for a wrong count of arguments, and
-  /// `unsupported` for a tree too large to evaluate.
-  static Expr call(Function function, std::vector<Expr> arguments, Collation collation = Collation::binary);
+  /// `unsupported` for a tree too large to evaluate. `encoding` is the database's; it matters only to a call that
+  /// orders text or reads its bytes.
+  static Expr call(Function function, std::vector<Expr> arguments, Collation collation = Collation::binary,
+                   Encoding encoding = Encoding::utf8);
+
+  /// The same call on other arguments.
+  Expr with_arguments(std::vector<Expr> arguments) const;
 
   Kind kind() const;
   Type type() const;
@@ -54,6 +59,7 @@ class Expr {
   const Value& value() const;
   Function function() const;
   Collation collation() const;
+  Encoding encoding() const;
 
   /// Empty for a leaf.
   std::span<const Expr> arguments() const;
@@ -85,14 +91,14 @@ Expr convert(const Expr& expr, Type type);
 Type common_type(std::span<const Expr> exprs);
 
 /// An integer expression that is non-zero, zero or NULL as `expr` is true, false or NULL.
-Expr as_condition(const Expr& expr);
+Expr as_condition(const Expr& expr, Encoding encoding = Encoding::utf8);
 
 /// What SQLite does to an operand before it compares it. The three numeric affinities then mean the same.
 /// It returns `expr` itself when that changes nothing.
-Expr apply_affinity(const Expr& expr, Affinity affinity);
+Expr apply_affinity(const Expr& expr, Affinity affinity, Encoding encoding = Encoding::utf8);
 
 /// CAST to a type name that has `affinity`.
-Expr cast(const Expr& expr, Affinity affinity);
+Expr cast(const Expr& expr, Affinity affinity, Encoding encoding = Encoding::utf8);
 
 /// Puts `replacement(leaf)` in place of each column and parameter. The result has the type of `expr`, provided that
 /// each replacement converts to the type of its leaf.

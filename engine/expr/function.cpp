@@ -12,11 +12,26 @@ namespace {
 constexpr std::size_t any_count = SIZE_MAX;
 constexpr std::size_t most_sql_arguments = 127;
 
+/// A deterministic scalar function that the linked SQLite computes. `result` must hold for every version.
+constexpr FunctionTraits from_sqlite(std::string_view name, std::size_t fewest_arguments, std::size_t most_arguments,
+                                     Result result, bool strict = false, bool fallible = false) {
+  return {std::nullopt, name, Notation::sql_function, "", fewest_arguments, most_arguments, result, strict, fallible};
+}
+
+constexpr FunctionTraits date_function(std::string_view name, Result result, std::size_t time_argument = 0,
+                                       std::optional<Function> function = {}) {
+  FunctionTraits traits = from_sqlite(name, time_argument, most_sql_arguments, result, true);
+  traits.function = function;
+  traits.time_argument = time_argument;
+  return traits;
+}
+
 constexpr auto function_table = [] {
   using enum Function;
   using enum Notation;
   using enum Result;
   constexpr bool strict = true;
+  constexpr bool fallible = true;
   return std::to_array<FunctionTraits>({
       {add, "add", infix, "+", 2, 2, arithmetic, strict},
       {subtract, "subtract", infix, "-", 2, 2, arithmetic, strict},
@@ -41,9 +56,9 @@ constexpr auto function_table = [] {
       {is_null, "is_null", postfix, "IS NULL", 1, 1, integer},
       {is_not_null, "is_not_null", postfix, "IS NOT NULL", 1, 1, integer},
       {in_list, "in_list", special, "IN", 1, any_count, integer},
-      // A BLOB matches nothing, even beside a NULL, so these two are not strict.
-      {like, "like", sql_function, "LIKE", 2, 3, integer},
-      {glob, "glob", sql_function, "GLOB", 2, 2, integer},
+      // In some builds of SQLite a BLOB matches nothing, even beside a NULL, so these two are not strict.
+      {like, "like", sql_function, "LIKE", 2, 3, integer, !strict, fallible},
+      {glob, "glob", sql_function, "GLOB", 2, 2, integer, !strict, fallible},
       {logical_and, "and", infix, "AND", 0, any_count, integer},
       {logical_or, "or", infix, "OR", 0, any_count, integer},
       {logical_not, "not", prefix, "NOT ", 1, 1, integer, strict},
@@ -62,7 +77,6 @@ constexpr auto function_table = [] {
       {text_affinity, "text_affinity", special, "", 1, 1, text_or_blob, strict},
       {to_mixed, "to_mixed", special, "", 1, 1, mixed, strict},
       {abs, "abs", sql_function, "", 1, 1, magnitude, strict},
-      {sign, "sign", sql_function, "", 1, 1, integer, strict},
       {round, "round", sql_function, "", 1, 2, real, strict},
       {type_of, "typeof", sql_function, "", 1, 1, text},
       {length, "length", sql_function, "", 1, 1, integer, strict},
@@ -70,29 +84,37 @@ constexpr auto function_table = [] {
       {upper, "upper", sql_function, "", 1, 1, text, strict},
       {substr, "substr", sql_function, "", 2, 3, text_or_blob, strict},
       {trim, "trim", sql_function, "", 1, 2, text, strict},
-      {ltrim, "ltrim", sql_function, "", 1, 2, text, strict},
-      {rtrim, "rtrim", sql_function, "", 1, 2, text, strict},
-      {replace, "replace", sql_function, "", 3, 3, text_or_unchanged},
       {instr, "instr", sql_function, "", 2, 2, integer, strict},
-      {hex, "hex", sql_function, "", 1, 1, text},
-      {unicode, "unicode", sql_function, "", 1, 1, integer, strict},
-      {date, "date", sql_function, "", 0, most_sql_arguments, text, strict},
-      {time, "time", sql_function, "", 0, most_sql_arguments, text, strict},
-      {datetime, "datetime", sql_function, "", 0, most_sql_arguments, text, strict},
-      {julianday, "julianday", sql_function, "", 0, most_sql_arguments, real, strict},
-      {unixepoch, "unixepoch", sql_function, "", 0, most_sql_arguments, integer, strict},
-      {strftime, "strftime", sql_function, "", 1, most_sql_arguments, text, strict},
+      date_function("date", text, 0, date),
+      date_function("strftime", text, 1, strftime),
+      date_function("time", text),
+      date_function("datetime", text),
+      date_function("julianday", real),
+      date_function("unixepoch", seconds),
+      from_sqlite("hex", 1, 1, text),
+      from_sqlite("ltrim", 1, 2, text, strict),
+      from_sqlite("replace", 3, 3, text_or_unchanged),
+      from_sqlite("rtrim", 1, 2, text, strict),
+      from_sqlite("sign", 1, 1, integer, strict),
+      from_sqlite("unicode", 1, 1, integer, strict),
   });
 }();
 
 static_assert(
     [] {
-      for (std::size_t i = 0; i < function_table.size(); ++i) {
-        if (static_cast<std::size_t>(function_table[i].function) != i) return false;
+      for (std::size_t i = 0; i <= static_cast<std::size_t>(Function::strftime); ++i) {
+        if (function_table[i].function != static_cast<Function>(i)) return false;
       }
-      return function_table.back().function == Function::strftime;
+      return function_table.size() <= UINT8_MAX;
     }(),
-    "the table has a row for each function, in order");
+    "the table starts with a row for each enumerator, in order");
+
+template <typename Test>
+std::optional<Function> find_function(Test test) {
+  const auto found = std::ranges::find_if(function_table, test);
+  if (found == function_table.end()) return std::nullopt;
+  return static_cast<Function>(found - function_table.begin());
+}
 
 /// A second name for a function. If `arguments` is not 0, it takes exactly so many.
 struct Synonym {
@@ -115,11 +137,10 @@ const Synonym* find_synonym(std::string_view name) {
 const FunctionTraits& traits_of(Function function) { return function_table[static_cast<std::size_t>(function)]; }
 
 std::optional<Function> find_sql_function(std::string_view name) {
-  for (const FunctionTraits& traits : function_table) {
-    if (traits.notation == Notation::sql_function && same_name(traits.name, name)) return traits.function;
-  }
-  const Synonym* synonym = find_synonym(name);
-  return synonym != nullptr ? std::optional(synonym->function) : std::nullopt;
+  if (const Synonym* synonym = find_synonym(name)) return synonym->function;
+  return find_function([&](const FunctionTraits& traits) {
+    return traits.notation == Notation::sql_function && same_name(traits.name, name);
+  });
 }
 
 std::optional<Function> find_sql_function(std::string_view name, std::size_t arguments) {
@@ -136,10 +157,7 @@ bool accepts(Function function, std::size_t arguments) {
 std::string_view name_of(Function function) { return traits_of(function).name; }
 
 std::optional<Function> function_named(std::string_view name) {
-  for (const FunctionTraits& traits : function_table) {
-    if (traits.name == name) return traits.function;
-  }
-  return std::nullopt;
+  return find_function([&](const FunctionTraits& traits) { return traits.name == name; });
 }
 
 bool is_strict(Function function) { return traits_of(function).strict; }
@@ -147,6 +165,13 @@ bool is_strict(Function function) { return traits_of(function).strict; }
 bool uses_collation(Function function) {
   using enum Function;
   return is_comparison(function) || function == in_list || function == nullif || function == min || function == max;
+}
+
+bool reads_bytes(Function function) {
+  using enum Function;
+  constexpr Function blind[] = {is_null,  is_not_null,   logical_and, logical_or, case_when,
+                                coalesce, text_affinity, to_mixed,    type_of};
+  return !uses_collation(function) && !std::ranges::contains(blind, function);
 }
 
 Function mirrored(Function comparison) {

@@ -9,7 +9,8 @@ namespace reweave::engine {
 
 /// SQLite's operators and scalar functions. None applies an affinity: the binder asks for that with `apply_affinity`.
 /// Where SQL has a function of the same meaning, the arguments are in its order.
-/// Evaluation goes by the groups below, so a new function must lie within the one that it belongs to.
+/// Evaluation goes by the groups below. The functions that SQLite alone computes follow these, and need no name here:
+/// each is one row of the table in function.cpp.
 enum class Function : std::uint8_t {
   add,
   subtract,
@@ -58,26 +59,18 @@ enum class Function : std::uint8_t {
   to_mixed,
 
   abs,
-  sign,
   round,
+
   type_of,
+
   length,
   lower,
   upper,
   substr,
   trim,
-  ltrim,
-  rtrim,
-  replace,
   instr,
-  hex,
-  unicode,
 
   date,
-  time,
-  datetime,
-  julianday,
-  unixepoch,
   strftime,
 };
 
@@ -98,6 +91,9 @@ bool is_strict(Function function);
 
 /// Whether the result depends on the call's collation.
 bool uses_collation(Function function);
+
+/// Whether it may take text for a number or for bytes, or a BLOB for text, rather than only compare or choose values.
+bool reads_bytes(Function function);
 
 /// From `equal` to `is_not`.
 constexpr bool is_comparison(Function function) { return function >= Function::equal && function <= Function::is_not; }

@@ -16,12 +16,13 @@ struct ExprNode {
   Type type = Type::integer;
   Function function{};
   Collation collation = Collation::binary;
+  Encoding encoding = Encoding::utf8;
   /// A column's index or a parameter's slot.
   std::uint32_t index = 0;
   Value value;
   std::vector<Expr> arguments;
 
-  /// Made once, where LIKE or GLOB has a literal pattern or IN has only literal candidates.
+  /// Made once, where LIKE has a literal pattern of the usual kind or IN has only literal candidates.
   std::shared_ptr<const Pattern> pattern;
   std::shared_ptr<const ValueSet> candidates;
 

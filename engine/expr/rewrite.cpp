@@ -22,7 +22,7 @@ Expr substitute(const Expr& expr, const std::function<Expr(const Expr&)>& replac
   arguments.reserve(expr.arguments().size());
   for (const Expr& argument : expr.arguments()) arguments.push_back(substitute(argument, replacement));
   if (std::equal(arguments.begin(), arguments.end(), expr.arguments().begin())) return expr;
-  return keep_type(Expr::call(expr.function(), std::move(arguments), expr.collation()), expr.type());
+  return keep_type(expr.with_arguments(std::move(arguments)), expr.type());
 }
 
 Expr remap_columns(const Expr& expr, const std::function<std::uint32_t(std::uint32_t)>& new_index) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "engine/expr/function.h"
@@ -22,10 +23,12 @@ enum class Result {
   first_argument,
   text_or_blob,       ///< Text, unless the first argument is mixed.
   text_or_unchanged,  ///< Text, unless it may return a first argument that is not.
+  seconds,            ///< Integer, unless a modifier may ask for fractions.
 };
 
 struct FunctionTraits {
-  Function function;
+  /// Nothing for a function that has no enumerator.
+  std::optional<Function> function;
   std::string_view name;
   Notation notation;
   std::string_view symbol;
@@ -33,6 +36,10 @@ struct FunctionTraits {
   std::size_t most_arguments;
   Result result;
   bool strict = false;
+  /// Whether SQLite may raise an error for some arguments.
+  bool fallible = false;
+  /// For a date function, the place of the time that its modifiers follow.
+  std::optional<std::size_t> time_argument;
 };
 
 const FunctionTraits& traits_of(Function function);

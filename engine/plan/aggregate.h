@@ -42,6 +42,8 @@ struct AggregateCall {
   bool distinct = false;
   /// An integer column: only rows where it is neither 0 nor NULL count. Never in the global phase.
   std::optional<ColumnIndex> filter;
+  /// How the sums and group_concat read text and BLOBs.
+  Encoding encoding = Encoding::utf8;
 
   friend bool operator==(const AggregateCall&, const AggregateCall&) = default;
 };

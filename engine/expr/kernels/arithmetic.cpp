@@ -234,7 +234,8 @@ std::optional<Vector> try_arithmetic(const ExprNode& call, Operands operands, st
     if (call.function == Function::to_mixed) return tag_values(values);
     if (values.type() == Type::integer) return map_integers(call.function, values);
     if (values.type() == Type::real) return map_reals(call.function, values);
-    return values.type() == Type::mixed ? map_mixed(call.function, values) : std::nullopt;
+    return values.type() == Type::mixed && call.encoding == Encoding::utf8 ? map_mixed(call.function, values)
+                                                                           : std::nullopt;
   }
   if (operands.size() != 2) return std::nullopt;
   const Operand& a = operands[0];

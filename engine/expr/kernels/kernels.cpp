@@ -6,6 +6,7 @@
 #include "engine/data/vector_writer.h"
 #include "engine/expr/conversion.h"
 #include "engine/expr/kernels/mask.h"
+#include "engine/expr/scalar/pattern.h"
 #include "engine/expr/scalar/scalar.h"
 #include "engine/expr/scalar/value_set.h"
 
@@ -51,7 +52,22 @@ std::optional<Vector> try_nullif(const ExprNode& call, Operands operands, std::u
 Datum RowByRow::apply(std::uint32_t row) {
   if (call_.candidates) return look_up(*call_.candidates, operands_[0].at(row));
   for (std::size_t i = 0; i < operands_.size(); ++i) arguments_[i] = operands_[i].at(row);
-  return apply_scalar(call_.function, {arguments_.data(), arguments_.size()}, call_.collation, scratch_);
+  const Data arguments(arguments_.data(), arguments_.size());
+  if (std::ranges::any_of(arguments, &Datum::is_null) && is_strict(call_.function)) return {};
+  if (const std::optional<Datum> result = apply_without_sqlite(arguments)) return *result;
+  if (!sqlite_) sqlite_.emplace(call_.function, arguments.size(), call_.encoding);
+  return sqlite_->apply(arguments);
+}
+
+std::optional<Datum> RowByRow::apply_without_sqlite(Data arguments) {
+  if (call_.encoding != Encoding::utf8) {
+    const auto is_encoded = [&](const Datum& argument) { return depends_on_encoding(argument, call_.encoding); };
+    if (call_.function == Function::cast_blob || std::ranges::any_of(arguments, is_encoded)) return std::nullopt;
+  }
+  if (call_.pattern && arguments[1].kind() == Datum::Kind::text) {
+    return Datum::of_integer(call_.pattern->matches(arguments[1].bytes()) ? 1 : 0);
+  }
+  return apply_scalar(call_.function, arguments, call_.collation, scratch_);
 }
 
 Vector apply_call(const ExprNode& call, Operands operands, std::uint32_t rows) {

@@ -8,6 +8,7 @@
 
 #include "engine/expr/kernels/operand.h"
 #include "engine/expr/node.h"
+#include "engine/expr/scalar/sqlite_call.h"
 
 // Calls applied to `rows` rows at once. There is at least one row, and an operand for each argument.
 
@@ -15,7 +16,7 @@ namespace reweave::engine {
 
 using Operands = std::span<const Operand>;
 
-/// Applies a call's scalar function to one row at a time.
+/// Applies a call to one row at a time, by its scalar function or else by SQLite.
 class RowByRow {
  public:
   RowByRow(const ExprNode& call, Operands operands) : call_(call), operands_(operands), arguments_(operands.size()) {}
@@ -24,10 +25,13 @@ class RowByRow {
   Datum apply(std::uint32_t row);
 
  private:
+  std::optional<Datum> apply_without_sqlite(Data arguments);
+
   const ExprNode& call_;
   Operands operands_;
   boost::container::small_vector<Datum, 4> arguments_;
   std::string scratch_;
+  std::optional<SqliteCall> sqlite_;
 };
 
 /// Uses a typed kernel where there is one, and otherwise goes row by row.

@@ -70,6 +70,7 @@ bool try_strict_predicate(const ExprNode& call, Operands operands, std::uint32_t
     return true;
   }
   if (call.function != Function::logical_not && call.function != Function::truth) return false;
+  if (call.encoding != Encoding::utf8) return false;
   test_truth(column, mask);
   if (call.function == Function::logical_not) std::transform(mask, mask + rows, mask, std::logical_not<>());
   return true;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "engine/data/utf8.h"
 #include "engine/data/vector_writer.h"
 #include "engine/expr/kernels/kernels.h"
 #include "engine/expr/scalar/decimal.h"
 #include "engine/expr/scalar/scalar.h"
-#include "engine/expr/scalar/utf8.h"
 
 namespace reweave::engine {
 namespace {
@@ -28,7 +28,7 @@ Vector map_texts(const ExprNode& call, Operands operands, const Vector& texts, Q
 bool is_positive_constant(const Operand& operand) {
   const Datum& value = operand.constant();
   return operand.is_constant() && value.kind() == Datum::Kind::integer && value.integer() > 0 &&
-         value.integer() <= INT32_MAX;
+         value.integer() < longest_text;
 }
 
 std::optional<Vector> try_substr(const ExprNode& call, Operands operands) {
@@ -42,15 +42,20 @@ std::optional<Vector> try_substr(const ExprNode& call, Operands operands) {
   });
 }
 
-/// Whether `text` is `YYYY-MM-DD`, which the date functions accept and keep as written.
+/// Whether `text` is `YYYY-MM-DD`, perhaps with ` HH:MM:SS`, and exists. The date functions keep that as written.
 bool is_plain_date(std::string_view text) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return false;
-  for (const std::size_t digit : {0, 1, 2, 3, 5, 6, 8, 9}) {
-    if (!is_ascii_digit(text[digit])) return false;
-  }
-  const int month = (text[5] - '0') * 10 + (text[6] - '0');
-  const int day = (text[8] - '0') * 10 + (text[9] - '0');
-  return month >= 1 && month <= 12 && day >= 1 && day <= 31;
+  const auto is_field = [&](std::size_t at, char before, int least, int most) {
+    const int value = (text[at] - '0') * 10 + (text[at + 1] - '0');
+    return text[at - 1] == before && is_ascii_digit(text[at]) && is_ascii_digit(text[at + 1]) && value >= least &&
+           value <= most;
+  };
+  const bool has_time = text.size() == 19;
+  if (text.size() != 10 && !has_time) return false;
+  if (!std::ranges::all_of(text.substr(0, 4), is_ascii_digit) || !is_field(5, '-', 1, 12)) return false;
+  // A leap day is left to SQLite.
+  static constexpr int month_lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  if (!is_field(8, '-', 1, month_lengths[(text[5] - '0') * 10 + (text[6] - '1')])) return false;
+  return !has_time || (is_field(11, ' ', 0, 23) && is_field(14, ':', 0, 59) && is_field(17, ':', 0, 59));
 }
 
 /// For the formats whose result is a part of a plain date.
@@ -76,7 +81,7 @@ std::optional<Vector> try_date_part(const ExprNode& call, Operands operands, std
 Vector change_cases(const ExprNode& call, Operands operands) {
   const char first = call.function == Function::lower ? 'A' : 'a';
   return map_texts<Text>(call, operands, operands[0].vector(), [first](std::string_view text, Text& out) {
-    if (text.size() > Text::inline_capacity) return false;
+    if (text.size() > Text::inline_capacity || !is_plain_ascii(text)) return false;
     char changed[Text::inline_capacity];
     std::transform(text.begin(), text.end(), changed, [first](char byte) { return flip_case(byte, first); });
     out = Text({changed, text.size()});
@@ -130,7 +135,7 @@ bool is_text_column(const Operand& operand) { return operand.type() == Type::tex
 std::optional<Vector> try_strings(const ExprNode& call, Operands operands, std::uint32_t rows) {
   if (call.function == Function::concat) return try_concat(operands[0], operands[1], rows);
   if (call.function == Function::strftime && operands.size() == 2 && is_text_column(operands[1]) &&
-      operands[0].is_constant() && operands[0].constant().has_bytes()) {
+      operands[0].is_constant() && operands[0].constant().kind() == Datum::Kind::text) {
     return try_date_part(call, operands, operands[0].constant().bytes());
   }
   if (operands.empty() || !is_text_column(operands[0])) return std::nullopt;

@@ -66,21 +66,16 @@ Datum absolute(const Datum& datum) {
   return Datum::of_real(absolute_real(to_real(datum)));
 }
 
-Datum sign_of(const Datum& datum) {
-  const Datum number = with_numeric_affinity(datum);
-  return number.is_number() ? Datum::of_integer(compare(number, Datum::of_integer(0))) : Datum{};
-}
-
-double round_to(double value, std::int64_t decimals) {
-  constexpr int most_decimals = 30;
-  const int places = std::clamp(static_cast<std::int32_t>(decimals), 0, most_decimals);
-  if (places == 0 || std::abs(value) > 0x1p52) return round_whole(value);
-  return scan_number(format_fixed(value, places)).real;
+std::optional<Datum> rounded(Data arguments) {
+  if (!arguments[0].is_number()) return std::nullopt;
+  if (arguments.size() == 1) return Datum::of_real(round_whole(to_real(arguments[0])));
+  if (arguments[1].kind() != Datum::Kind::integer) return std::nullopt;
+  return round_to_short_decimal(to_real(arguments[0]), arguments[1].integer()).transform(Datum::of_real);
 }
 
 }  // namespace
 
-Datum apply_numeric(Function function, Data arguments) {
+std::optional<Datum> apply_numeric(Function function, Data arguments) {
   switch (function) {
     case Function::bit_and:
       return Datum::of_integer(to_integer(arguments[0]) & to_integer(arguments[1]));
@@ -93,10 +88,8 @@ Datum apply_numeric(Function function, Data arguments) {
       return Datum::of_integer(shift(function, to_integer(arguments[0]), to_integer(arguments[1])));
     case Function::abs:
       return absolute(arguments[0]);
-    case Function::sign:
-      return sign_of(arguments[0]);
     case Function::round:
-      return Datum::of_real(round_to(to_real(arguments[0]), arguments.size() == 2 ? to_integer(arguments[1]) : 0));
+      return rounded(arguments);
     default:
       return arithmetic(function, arguments[0], arguments[1]);
   }

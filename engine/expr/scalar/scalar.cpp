@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/data/error.h"
+#include "engine/data/utf8.h"
 #include "engine/expr/conversion.h"
-#include "engine/expr/scalar/pattern.h"
 
 namespace reweave::engine {
 namespace {
@@ -21,15 +21,6 @@ Datum find_in_list(const Datum& value, Data candidates, Collation collation) {
     if (compare(value, candidate, collation) == 0) return boolean(true);
   }
   return any_null(candidates) ? Datum{} : boolean(false);
-}
-
-Datum match_pattern(Function function, Data arguments) {
-  if (arguments[0].kind() == Datum::Kind::blob || arguments[1].kind() == Datum::Kind::blob) return boolean(false);
-  if (any_null(arguments.subspan(2))) return {};
-  std::optional<std::string> escape;
-  if (arguments.size() == 3) escape = to_text(arguments[2]);
-  const Pattern pattern(function, to_text(arguments[0]), escape);
-  return any_null(arguments) ? Datum{} : boolean(pattern.matches(to_text(arguments[1])));
 }
 
 /// Among equals, such as 1 and 1.0, min takes the last and max the first.
@@ -76,13 +67,17 @@ void check_text_size(std::size_t bytes) {
   if (bytes > longest_text) throw Error(ErrorKind::query, "string or blob too big");
 }
 
-Datum apply_scalar(Function function, Data arguments, Collation collation, std::string& scratch) {
+bool depends_on_encoding(const Datum& datum, Encoding encoding) {
+  if (encoding == Encoding::utf8 || !datum.has_bytes()) return false;
+  return datum.kind() == Datum::Kind::blob || !is_plain_ascii(datum.bytes());
+}
+
+std::optional<Datum> apply_scalar(Function function, Data arguments, Collation collation, std::string& scratch) {
   using enum Function;
-  if (any_null(arguments) && is_strict(function)) return {};
-  if (function >= date) return apply_temporal(function, arguments, scratch);
-  if (function >= type_of || function == concat) return apply_textual(function, arguments, scratch);
-  if (function >= abs || function <= shift_right) return apply_numeric(function, arguments);
-  if (function >= cast_integer) return convert_datum(function, arguments[0], scratch);
+  const auto is_among = [function](Function first, Function last) { return function >= first && function <= last; };
+  if (is_among(add, shift_right) || is_among(abs, round)) return apply_numeric(function, arguments);
+  if (is_among(length, instr) || function == concat) return apply_textual(function, arguments, scratch);
+  if (is_among(cast_integer, to_mixed)) return convert_datum(function, arguments[0], scratch);
   if (is_comparison(function)) {
     return boolean(order_satisfies(function, compare(arguments[0], arguments[1], collation)));
   }
@@ -92,9 +87,10 @@ Datum apply_scalar(Function function, Data arguments, Collation collation, std::
       return boolean(arguments[0].is_null() == (function == is_null));
     case in_list:
       return find_in_list(arguments[0], arguments.subspan(1), collation);
-    case like:
-    case glob:
-      return match_pattern(function, arguments);
+    case type_of: {
+      constexpr std::string_view names[] = {"null", "integer", "real", "text", "blob"};
+      return Datum::of_text(names[static_cast<std::size_t>(arguments[0].kind())]);
+    }
     case logical_not:
     case truth:
       return boolean(is_true(arguments[0]) == (function == truth));
@@ -104,7 +100,7 @@ Datum apply_scalar(Function function, Data arguments, Collation collation, std::
     case max:
       return extreme(function, arguments, collation);
     default:
-      throw_internal_error("a function that skips arguments is not applied to all of them");
+      return std::nullopt;
   }
 }
 

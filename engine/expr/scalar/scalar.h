@@ -1,25 +1,30 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
 #include "engine/data/datum.h"
 #include "engine/expr/function.h"
 
-// The meaning of each function for one row of any values. The kernels are quicker ways to the same results.
+// Operators, and the hot cases of functions, for one row. Every version and build of SQLite agrees on these; the linked
+// one computes the rest. The kernels are quicker ways to the same results.
 // A result's bytes lie in an argument, in `scratch` or in static memory.
 
 namespace reweave::engine {
 
 using Data = std::span<const Datum>;
 
-/// Any function but AND, OR, CASE and coalesce, whose arguments are not all evaluated.
-Datum apply_scalar(Function function, Data arguments, Collation collation, std::string& scratch);
+/// Any function but AND, OR, CASE and coalesce, whose arguments are not all evaluated. The caller deals with a strict
+/// function's NULLs. Nothing if the result is SQLite's to compute.
+std::optional<Datum> apply_scalar(Function function, Data arguments, Collation collation, std::string& scratch);
 
-// The parts of `apply_scalar`, which has already dealt with a strict function's NULLs.
-Datum apply_numeric(Function function, Data arguments);
-Datum apply_textual(Function function, Data arguments, std::string& scratch);
-Datum apply_temporal(Function function, Data arguments, std::string& scratch);
+// The parts of `apply_scalar`.
+std::optional<Datum> apply_numeric(Function function, Data arguments);
+std::optional<Datum> apply_textual(Function function, Data arguments, std::string& scratch);
+
+/// Whether a function might read `datum` differently in a database of `encoding` than in one of UTF-8.
+bool depends_on_encoding(const Datum& datum, Encoding encoding);
 
 /// Whether `comparison` holds for two values whose `compare` gave `order`.
 constexpr bool order_satisfies(Function comparison, int order) {

@@ -11,7 +11,9 @@ std::uint64_t rough_code(double value, Collation /*collation*/) { return order_c
 std::uint64_t rough_code(std::string_view bytes, Collation collation) {
   if (collation == Collation::binary) return order_code(bytes);
   if (collation == Collation::rtrim) return order_code(without_trailing_spaces(bytes));
-  return order_code(collation_key(bytes.substr(0, bytes_per_code + 1), collation));
+  // Two bytes of UTF-16 come from at most three of UTF-8.
+  const std::size_t enough = (bytes_per_code + 1) * (collation == Collation::nocase ? 1 : 2);
+  return order_code(collation_key(bytes.substr(0, enough), collation));
 }
 
 std::uint64_t rough_code(const Text& text, Collation collation) {

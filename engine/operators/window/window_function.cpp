@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/data/vector_writer.h"
+#include "engine/expr/scalar/sqlite_call.h"
 #include "engine/operators/aggregate/function/accumulator.h"
 #include "engine/operators/window/units.h"
 
@@ -116,7 +117,6 @@ class ShiftFunction final : public WindowFunction {
   std::vector<std::uint32_t> sources_;
 };
 
-/// As a window function, though not as an aggregate, SQLite 3.40's group_concat() gives NULL for an empty text.
 Vector null_if_empty(const Vector& texts) {
   std::vector<std::uint32_t> rows(texts.size());
   for (std::uint32_t row = 0; row < texts.size(); ++row)
@@ -151,7 +151,7 @@ class FramedFunction final : public WindowFunction {
       range_of_row_[row] = static_cast<std::uint32_t>(ranges_.size() - 1);
     });
     Vector results = states_->slide(ranges_);
-    if (call_.function == AggregateFunction::group_concat) results = null_if_empty(results);
+    if (drops_empty_text_) results = null_if_empty(results);
 
     const auto first_needed = static_cast<std::int64_t>(frame_.first ? ranges_.back().first : ranges_.back().end);
     if (is_worth_dropping(first_needed - dropped_, units_.count() - dropped_)) {
@@ -177,6 +177,7 @@ class FramedFunction final : public WindowFunction {
   }
 
   const AggregateCall& call_;
+  bool drops_empty_text_ = call_.function == AggregateFunction::group_concat && window_concat_drops_empty_text();
   Frame frame_;
   Units units_;
   /// One for each unit read, less the first `dropped_`.

@@ -61,9 +61,25 @@ TEST(Expr, RaisesNothingFromABranchThatNoRowReaches) {
 
 TEST(Expr, RefusesTheClock) {
   EXPECT_THAT([] { Expr::call(Function::date, {text_literal("NOW")}); }, raises(ErrorKind::unsupported));
-  EXPECT_THAT([] { Expr::call(Function::time, {}); }, raises(ErrorKind::unsupported));
+  EXPECT_THAT([] { Expr::call(*find_sql_function("time"), {}); }, raises(ErrorKind::unsupported));
+  EXPECT_THAT([] { binary(Function::strftime, text_literal("%s"), text_literal("subsec")); },
+              raises(ErrorKind::unsupported));
   EXPECT_THAT([] { binary(Function::date, text_literal("2020-01-01"), text_literal("localtime")); },
               raises(ErrorKind::unsupported));
+}
+
+TEST(Expr, RefusesTheClockInAStoredValue) {
+  const Expr stored = Expr::column(0, Type::mixed);
+  const auto apply = [](const Expr& expr, const Datum& value) {
+    return [=] { evaluate(expr, {{Vector::repeat(Type::mixed, value, 1)}, 1}); };
+  };
+  EXPECT_THAT(apply(Expr::call(Function::date, {stored}), Datum::of_blob("Now")), raises(ErrorKind::unsupported));
+  EXPECT_THAT(apply(binary(Function::date, text_literal("2020-01-01"), stored), Datum::of_text("UTC")),
+              raises(ErrorKind::unsupported));
+  EXPECT_THAT(apply(Expr::call(Function::date, {stored}, Collation::binary, Encoding::utf16be),
+                    Datum::of_blob({"\0n\0o\0w", 6})),
+              raises(ErrorKind::unsupported));
+  EXPECT_NO_THROW(apply(binary(Function::strftime, stored, text_literal("2020-01-01")), Datum::of_text("now"))());
 }
 
 TEST(Expr, RefusesATreeThatDoublesAtEachLevel) {
@@ -109,6 +125,11 @@ TEST(Function, IsFoundByItsNames) {
   EXPECT_EQ(find_sql_function("add", 2), std::nullopt);
   for (int number = 0; number <= static_cast<int>(Function::strftime); ++number) {
     EXPECT_EQ(function_named(name_of(static_cast<Function>(number))), static_cast<Function>(number));
+  }
+  // Saved plans hold these names.
+  for (const char* name :
+       {"sign", "ltrim", "rtrim", "replace", "hex", "unicode", "time", "datetime", "julianday", "unixepoch"}) {
+    EXPECT_EQ(name_of(function_named(name).value()), name);
   }
 }
 

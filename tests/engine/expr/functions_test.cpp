@@ -28,7 +28,8 @@ Values number_like_texts() {
       char(9) || '3' || char(10), '007', '3.0', '1e18', '1e19', '2251799813685248.0', '-2251799813685248.0',
       '9223372036854775807', '9223372036854775808', '-9223372036854775808', '-9223372036854775809',
       '123456789012345678901234567890', '0.000000000000000000000000000000123', '1e308', '1.8e308', '1e999999999999',
-      '4.9e-324', '1e-400', '1' || char(0), 'Inf', 'NaN', '9007199254740993x', 1e15, 1e14, 123456789012345678.0, 1e-4,
+      '4.9e-324', '1e-400', '1' || char(0), '1.5x' || char(0), '1-' || char(0), 'x' || char(0), '2.0x', '-0.0', '-0.5',
+      x'31', x'312e30', x'312e3578', '1995-03-15', 'Inf', 'NaN', '9007199254740993x', 1e15, 1e14, 123456789012345678.0, 1e-4,
       1e-5, 0.1 + 0.2, 999999999999999.9, CAST(x'80c3' AS TEXT), CAST(x'c0800aeda080' AS TEXT), '😀')");
 }
 
@@ -162,11 +163,12 @@ TEST(LikeSqlite, TextFunctions) {
   const Values texts = values_of(
       "NULL, '', 'a', ' abéab ', 'a text that is not short', 'éé', 'ab' || char(0) || 'a', 121, 1.5, x'', x'61c3a962', "
       "CAST(x'a9' AS TEXT)");
-  const Values numbers = values_of("NULL, 0, 1, 2, 5, 9, -1, -3, -9, 1.9, '2', 4294967297");
+  const Values numbers = values_of(
+      "NULL, 0, 1, 2, 5, 9, -1, -3, -9, 1.9, '2', 999999999, -999999999, 2147483647, 4294967297, -4294967297");
   expect_like_sqlite("substr(?1, ?2)", substr, {texts, numbers});
   expect_like_sqlite("substr(?1, ?2, ?3)", substr, {texts, numbers, numbers});
   const Values parts = values_of("NULL, '', 'a', 'ab', ' a', 'é', char(0), 1, x'', x'a9'");
-  expect_like_sqlite("replace(?1, ?2, ?3)", replace, {texts, parts, parts});
+  expect_like_sqlite("replace(?1, ?2, ?3)", *find_sql_function("replace"), {texts, parts, parts});
   for (const char* name : {"instr", "trim", "ltrim", "rtrim"}) {
     expect_like_sqlite(std::format("{}(?1, ?2)", name), *find_sql_function(name, 2), {texts, parts});
   }
@@ -219,7 +221,8 @@ TEST(LikeSqlite, DatesAndTimes) {
     expect_like_sqlite(std::format("{}(?1)", name), *find_sql_function(name, 1), {time_values()});
   }
   const Values formats = values_of(
-      "NULL, '', '%Y-%m-%d %H:%M:%S', '%f %j %J %s', '%w %W %%', '%q', 'a%', 5, '%Y', '%Y-%m', '%m-%d', '%m', '%d'");
+      "NULL, '', '%Y-%m-%d %H:%M:%S', '%f %j %J %s', '%w %W %%', '%q', 'a%', 5, '%Y', '%Y-%m', '%m-%d', '%m', '%d', "
+      "'%F %T', '%e %G %V %u'");
   expect_like_sqlite("strftime(?1, ?2)", strftime, {formats, time_values()});
 }
 
@@ -228,11 +231,83 @@ TEST(LikeSqlite, DateModifiers) {
       values_of(R"(NULL, '', '+1 day', '-90 DAYS', '1.5 hours', '-0.0005 seconds', '+30 minute', '+1 month',
       '-13 months', '2.5 months', '+1 year', '-1.25 years', '+9000 years', '1day', '1 fortnight', '1e30 days', '+01:30', '-00:00:01.5',
       '24:00', 'start of day', 'start of month', 'Start of Year', 'start of week', 'weekday 0', 'weekday 3', 'weekday 7', 'unixepoch',
-      'julianday', 'auto', 5)");
+      'julianday', 'auto', 5, 'subsec', 'SubSecond', 'floor', 'ceiling', 'end of month', '+0001-02-03')");
   const Values format = values_of("'%Y-%m-%d %H:%M:%f %j'");
   expect_like_sqlite("strftime(?1, ?2, ?3)", strftime, {format, time_values(), modifiers});
-  expect_like_sqlite("datetime(?1, ?2, ?3)", datetime,
+  expect_like_sqlite("unixepoch(?1, ?2)", *find_sql_function("unixepoch"), {time_values(), modifiers});
+  expect_like_sqlite("datetime(?1, ?2, ?3)", *find_sql_function("datetime"),
                      {values_of("'2023-01-31 10:20:30', 1700000000"), modifiers, modifiers});
+}
+
+// The engine computes the following itself. Each test draws values within the reach of its kernel, and just beyond.
+
+/// Decimals of 1 to 17 digits, with up to 5 after the point.
+std::vector<std::string> scattered_decimals(std::int64_t count) {
+  std::vector<std::string> decimals;
+  for (std::int64_t i = 0; i < count; ++i) {
+    std::string text = std::format("{:020}", hash_integer(i)).substr(3 + hash_integer(~i) % 17);
+    const auto places = static_cast<std::size_t>(i % 6);
+    if (places > 0 && places <= text.size()) text.insert(text.size() - places, ".");
+    decimals.push_back(i % 5 == 0 ? "-" + text : text);
+  }
+  return decimals;
+}
+
+TEST(OwnKernel, ReadsShortDecimals) {
+  Values texts;
+  for (const std::string& decimal : scattered_decimals(8000)) texts.push_back(Value::of_text(decimal));
+  expect_like_sqlite("CAST(?1 AS REAL)", cast_real, {texts});
+
+  texts = scattered_texts(1500, 7, {"1", "0", "25", ".", ".", "-", "+", "e", "x", " ", "_", "é", std::string(1, '\0')});
+  for (const auto& [function, type] :
+       {std::pair{cast_real, "REAL"}, {cast_integer, "INTEGER"}, {cast_numeric, "NUMERIC"}}) {
+    expect_like_sqlite(std::format("CAST(?1 AS {})", type), function, {texts});
+  }
+  expect_like_sqlite("?1 - ?2", subtract, {texts, values_of("1")});
+  const auto equals_its_number = [](std::vector<Expr> x) {
+    return Expr::call(equal, {cast(x[0], Affinity::numeric), apply_affinity(x[0], Affinity::numeric)});
+  };
+  expect_like_sqlite("CAST(?1 AS NUMERIC) = ?1", equals_its_number, {texts});
+}
+
+TEST(OwnKernel, WritesAndRoundsShortDecimals) {
+  Values reals;
+  for (const std::string& decimal : scattered_decimals(8000)) reals.push_back(Value::of_real(std::stod(decimal)));
+  expect_like_sqlite("CAST(?1 AS TEXT)", cast_text, {reals});
+  reals.resize(2000);
+  reals.append_range(values_of("0.49999999999999994, -0.0004, 4503599627370495.5, 999999999.9996"));
+  expect_like_sqlite("round(?1)", round, {reals});
+  expect_like_sqlite("round(?1, ?2)", round, {reals, values_of("-1, 0, 1, 2, 3, 4")});
+}
+
+TEST(OwnKernel, TakesDatesApart) {
+  Values dates;
+  for (std::int64_t i = 0; i < 1500; ++i) {
+    const auto below = [i](std::int64_t field, std::uint64_t end) { return hash_integer(i * 8 + field) % end; };
+    std::string date = std::format("{:04}-{:02}-{:02}", below(0, i % 4 == 0 ? 400 : 10'000), below(1, 14),
+                                   i % 3 == 0 ? below(2, 28) : 28 + below(2, 5));
+    if (i % 2 == 0) date += std::format(" {:02}:{:02}:{:02}", below(3, 26), below(4, 62), below(5, 62));
+    if (i % 7 == 0) date[below(6, date.size())] = "x :-"[below(7, 4)];
+    dates.push_back(Value::of_text(date));
+  }
+  expect_like_sqlite("date(?1)", date, {dates});
+  expect_like_sqlite("strftime(?1, ?2)", strftime,
+                     {values_of("'%Y', '%Y-%m', '%Y-%m-%d', '%m', '%m-%d', '%d'"), dates});
+}
+
+TEST(OwnKernel, MeasuresCutsAndSearchesText) {
+  const std::vector<std::string> pieces{
+      "a", "Z", "@[", "`{", " ", " ", "7", "more than twelve", "é", "😀", "\x80", "\xc3", std::string(1, '\0')};
+  const Values texts = scattered_texts(400, 6, pieces);
+  for (const char* name : {"length", "lower", "upper", "trim"}) {
+    expect_like_sqlite(std::format("{}(?1)", name), *find_sql_function(name), {texts});
+  }
+  const Values some(texts.begin(), texts.begin() + 80);
+  const Values bounds = values_of("-20, -2, -1, 0, 1, 3, 14");
+  expect_like_sqlite("substr(?1, ?2)", substr, {some, bounds});
+  expect_like_sqlite("substr(?1, ?2, ?3)", substr, {some, bounds, bounds});
+  expect_like_sqlite("instr(?1, ?2)", instr, {some, scattered_texts(30, 3, pieces)});
+  expect_like_sqlite("?1 || ?2", concat, {some, scattered_texts(30, 3, pieces)});
 }
 
 }  // namespace

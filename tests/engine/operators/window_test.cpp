@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/expr/scalar/sqlite_call.h"
 #include "tests/engine/operators/support/aggregate_model.h"
 #include "tests/engine/operators/support/rig.h"
 
@@ -63,7 +64,8 @@ Value window_by_model(const WindowCall& call, std::span<const Row> partition, st
   if (frame.last) end = std::min(end, frame.includes_peers ? not_later : moved_by(*frame.last) + 1);
   const Value value =
       aggregate_by_model(aggregate, first < end ? partition.subspan(first, end - first) : partition.first(0));
-  return aggregate.function == AggregateFunction::group_concat && value == Value::of_text("") ? Value() : value;
+  const bool is_empty_concat = aggregate.function == AggregateFunction::group_concat && value == Value::of_text("");
+  return is_empty_concat && window_concat_drops_empty_text() ? Value() : value;
 }
 
 /// Appends a segment for each list of keys, and then the window.

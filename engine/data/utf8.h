@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string_view>
 
-// Characters as SQLite counts them. Any bytes are accepted, whether or not they are valid UTF-8.
+// The characters of a text. Any bytes are accepted, whether or not they are valid UTF-8.
 
 namespace reweave::engine {
 
@@ -46,6 +46,16 @@ constexpr std::size_t character_size(std::string_view text) {
     while (size < text.size() && is_continuation(text[size])) ++size;
   }
   return size;
+}
+
+/// Whether each character has the bytes that its first one announces. Versions of SQLite count others differently.
+constexpr bool has_whole_characters(std::string_view text) {
+  for (std::size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    size = character_size(text);
+    const auto announced = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
+    if (announced != (size == 1 ? 0 : size)) return false;
+  }
+  return true;
 }
 
 constexpr std::size_t count_characters(std::string_view text) {
