@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <format>
+#include <cstring>
 
-#include "engine/data/error.h"
 #include "engine/data/utf8.h"
 
 namespace reweave::engine {
@@ -15,7 +14,7 @@ constexpr std::uint16_t high_surrogate = 0xd800;
 constexpr std::uint16_t low_surrogate = 0xdc00;
 constexpr std::uint16_t surrogate_payload = 0x3ff;
 
-/// Between a code unit and the number whose high byte is the one stored first.
+/// A code unit, as the number whose high byte is the one stored first.
 std::uint16_t in_byte_order(std::uint32_t unit, Encoding encoding) {
   const auto narrow = static_cast<std::uint16_t>(unit);
   return encoding == Encoding::utf16le ? std::byteswap(narrow) : narrow;
@@ -59,18 +58,14 @@ int compare_as_utf16(std::string_view a, std::string_view b, Encoding encoding) 
   return static_cast<int>(b.empty()) - static_cast<int>(a.empty());
 }
 
-void require_convertible(std::string_view utf16, Encoding encoding, std::string_view owner) {
+bool is_convertible(std::string_view units) {
   bool awaits_low_half = false;
-  bool is_convertible = true;
-  for (; is_convertible && utf16.size() >= 2; utf16.remove_prefix(2)) {
-    const std::uint16_t unit =
-        in_byte_order(static_cast<std::uint8_t>(utf16[0]) << 8 | static_cast<std::uint8_t>(utf16[1]), encoding);
-    is_convertible = ((unit & ~surrogate_payload) == low_surrogate) == awaits_low_half && unit < 0xfffe;
+  for (std::uint16_t unit = 0; units.size() >= sizeof unit; units.remove_prefix(sizeof unit)) {
+    std::memcpy(&unit, units.data(), sizeof unit);
+    if (unit >= 0xfffe || ((unit & ~surrogate_payload) == low_surrogate) != awaits_low_half) return false;
     awaits_low_half = (unit & ~surrogate_payload) == high_surrogate;
   }
-  if (is_convertible && !awaits_low_half) return;
-  throw Error(ErrorKind::unsupported,
-              std::format("{} holds half of a UTF-16 surrogate pair, U+FFFE or U+FFFF, which is not supported", owner));
+  return !awaits_low_half;
 }
 
 }  // namespace reweave::engine

@@ -6,6 +6,7 @@
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
+#include "engine/data/utf16.h"
 
 namespace reweave::engine {
 namespace {
@@ -13,8 +14,9 @@ namespace {
 /// Reads one table's schema, and later its columns.
 class TableImporter {
  public:
-  TableImporter(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place)
+  TableImporter(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place, Encoding encoding)
       : connection_(std::move(connection)),
+        encoding_(encoding),
         home_(name_of(place.schema)),
         schema_{.name = place.name, .shadowed = place.shadowed} {
     const std::vector<ColumnIndex> primary_key = read_columns();
@@ -48,13 +50,11 @@ class TableImporter {
       }
       list += (list.empty() ? "" : ", ") + expression_of(column);
     }
-    const std::optional<unsigned char> reordered_from = first_reordered_byte();
     SqliteRows rows(*connection_, std::format("SELECT {} FROM {} {}", list, full_name(), storage_order()));
     while (rows.next()) {
       for (std::size_t i = 0; i < writers.size(); ++i) {
-        const Datum value = rows.datum(static_cast<int>(i));
-        if (reordered_from) require_same_order(value, *reordered_from, columns[i]);
-        writers[i].append(value);
+        if (encoding_ != Encoding::utf8) require_convertible_text(rows, static_cast<int>(i), columns[i]);
+        writers[i].append(rows.datum(static_cast<int>(i)));
       }
     }
   }
@@ -116,7 +116,9 @@ class TableImporter {
       key_has_index |= is_primary;
       if (is_primary && !found.points_at_rowid) {
         if (!found.is_usable) refuse("its primary key has a custom collation");
+        // The rows come in SQLite's order, whereas the engine sorts its own copy of an index.
         schema_.storage_order = found.keys;
+        for (SortKey& key : schema_.storage_order) key.collation = ordering_of(key.collation, encoding_);
       } else if (found.is_usable && row.integer(partial) == 0) {
         schema_.indexes.push_back({std::string(row.text(name)), found.keys, row.integer(unique) != 0});
       }
@@ -163,31 +165,24 @@ class TableImporter {
     if (schema_.rowid && is_unnameable(*schema_.rowid)) return clause;
     const char* separator = " ORDER BY";
     for (const SortKey& key : schema_.storage_order) {
+      const Collation collation = encoding_of(key.collation) == Encoding::utf8 ? key.collation : Collation::binary;
       clause += std::format("{} {} COLLATE {} {}", std::exchange(separator, ","), expression_of(key.column),
-                            name_of(key.collation), key.descending ? "DESC" : "ASC");
+                            name_of(collation), key.descending ? "DESC" : "ASC");
     }
     return clause;
   }
 
-  /// SQLite orders UTF-16 text by its bytes. This is the first UTF-8 byte of characters for which that order differs.
-  std::optional<unsigned char> first_reordered_byte() const {
-    constexpr unsigned char beyond_latin_1 = 0xc4;
-    constexpr unsigned char beyond_16_bits = 0xf0;
-    SqliteRows encoding(*connection_, "PRAGMA encoding");
-    if (!encoding.next() || encoding.text(0) == "UTF-8") return std::nullopt;
-    return encoding.text(0) == "UTF-16le" ? beyond_latin_1 : beyond_16_bits;
-  }
-
-  void require_same_order(const Datum& value, unsigned char reordered_from, ColumnIndex column) const {
-    const auto is_reordered = [=](unsigned char byte) { return byte >= reordered_from; };
-    if (value.kind() != Datum::Kind::text || std::ranges::none_of(value.bytes(), is_reordered)) return;
-    refuse(
-        std::format("the text of column {} sorts differently in UTF-16 and in UTF-8; convert the database with "
-                    "`sqlite3 OLD .dump | sqlite3 NEW`",
-                    schema_.columns[column].name));
+  void require_convertible_text(const SqliteRows& row, int place, ColumnIndex column) const {
+    if (sqlite3_column_type(row.handle(), place) != SQLITE_TEXT) return;
+    const auto* units = static_cast<const char*>(sqlite3_column_text16(row.handle(), place));
+    if (units == nullptr) connection_->fail();
+    if (!is_convertible({units, static_cast<std::size_t>(sqlite3_column_bytes16(row.handle(), place))})) {
+      refuse(std::format("column {} holds {}", schema_.columns[column].name, inconvertible_text));
+    }
   }
 
   std::shared_ptr<const SqliteConnection> connection_;
+  Encoding encoding_;
   /// `main` or `temp`.
   std::string home_;
   TableSchema schema_;
@@ -196,8 +191,9 @@ class TableImporter {
 
 }  // namespace
 
-std::shared_ptr<TableStore> import_table(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place) {
-  TableImporter importer(std::move(connection), place);
+std::shared_ptr<TableStore> import_table(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place,
+                                         Encoding encoding) {
+  TableImporter importer(std::move(connection), place, encoding);
   TableSchema schema = importer.schema();
   const std::uint32_t rows = importer.count_rows();
   return std::make_shared<TableStore>(std::move(schema), rows, std::move(importer));

@@ -16,6 +16,7 @@ struct TablePlace {
 };
 
 /// Reads the schema and counts the rows of an ordinary table. The store reads columns when it is asked for them.
-std::shared_ptr<TableStore> import_table(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place);
+std::shared_ptr<TableStore> import_table(std::shared_ptr<const SqliteConnection> connection, const TablePlace& place,
+                                         Encoding encoding);
 
 }  // namespace reweave::engine

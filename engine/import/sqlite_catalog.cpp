@@ -82,6 +82,7 @@ sqlite3* SqliteCatalog::connection() const { return connection_->handle(); }
 void SqliteCatalog::invalidate() {
   forget();
   objects_.reset();
+  encoding_.reset();
 }
 
 const std::vector<SqliteCatalog::Object>& SqliteCatalog::objects() {
@@ -117,21 +118,30 @@ SchemaName SqliteCatalog::schema_of(std::string_view name) {
   return is_temporary ? SchemaName::temp : SchemaName::main;
 }
 
+Encoding SqliteCatalog::encoding() {
+  if (encoding_) return *encoding_;
+  SqliteRows row(*connection_, "PRAGMA encoding");
+  const std::string_view name = row.next() ? row.text(0) : "";
+  return encoding_.emplace(name == "UTF-16le"   ? Encoding::utf16le
+                           : name == "UTF-16be" ? Encoding::utf16be
+                                                : Encoding::utf8);
+}
+
 std::vector<std::string> SqliteCatalog::names() {
   return {std::from_range, objects() | std::views::transform(&Object::name)};
 }
 
 std::shared_ptr<TableStore> SqliteCatalog::open_table(std::string_view name, SchemaName schema) {
   if (schema == SchemaName::temp && (is_schema_table(name) || is_temp_schema_table(name))) {
-    return import_table(connection_, {schema, "sqlite_temp_master"});
+    return import_table(connection_, {schema, "sqlite_temp_master"}, encoding());
   }
-  if (is_schema_table(name)) return import_table(connection_, {schema, std::string(name)});
+  if (is_schema_table(name)) return import_table(connection_, {schema, std::string(name)}, encoding());
   const Object* object = find_object(name, schema);
   if (object == nullptr && schema == SchemaName::main && is_built_in_table(*connection_, name))
     refuse_virtual_table(name);
   if (object == nullptr || object->kind == Object::Kind::view) return nullptr;
   if (object->kind == Object::Kind::virtual_table) refuse_virtual_table(object->name);
-  return import_table(connection_, {schema, object->name, schema_of(name) != schema});
+  return import_table(connection_, {schema, object->name, schema_of(name) != schema}, encoding());
 }
 
 std::optional<ViewSchema> SqliteCatalog::open_view(std::string_view name, SchemaName schema) {

@@ -33,6 +33,7 @@ class SqliteCatalog final : public Catalog {
   void invalidate();
 
   SchemaName schema_of(std::string_view name) override;
+  Encoding encoding() override;
   std::vector<std::string> names() override;
 
   explicit SqliteCatalog(std::shared_ptr<const SqliteConnection> connection);
@@ -56,6 +57,7 @@ class SqliteCatalog final : public Catalog {
 
   std::shared_ptr<const SqliteConnection> connection_;
   std::optional<std::vector<Object>> objects_;
+  std::optional<Encoding> encoding_;
 };
 
 }  // namespace reweave::engine

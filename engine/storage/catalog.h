@@ -41,6 +41,9 @@ class Catalog {
   /// Null if there is none.
   std::shared_ptr<const ViewSchema> find_view(std::string_view name, std::optional<SchemaName> schema = {});
 
+  /// How the database stores text. Its tables hold UTF-8 whatever this is.
+  virtual Encoding encoding() = 0;
+
   /// The names of the tables and views, for suggestions.
   virtual std::vector<std::string> names() = 0;
 

@@ -60,6 +60,7 @@ class MemoryCatalog final : public Catalog {
   void add(ViewSchema view);
 
   SchemaName schema_of(std::string_view /*name*/) override { return SchemaName::main; }
+  Encoding encoding() override { return Encoding::utf8; }
   std::vector<std::string> names() override;
 
  private:

@@ -99,7 +99,9 @@ Value Calculator::read_result(sqlite3_stmt* statement) const {
   if (type == SQLITE_FLOAT) return Value::of_real(sqlite3_column_double(statement, 0));
   if (type == SQLITE_TEXT && encoding_ != Encoding::utf8) {
     const void* units = sqlite3_column_text16(statement, 0);
-    require_convertible(view(units, sqlite3_column_bytes16(statement, 0)), native_utf16, "a text made from a BLOB");
+    if (!is_convertible(view(units, sqlite3_column_bytes16(statement, 0)))) {
+      throw Error(ErrorKind::unsupported, std::format("text with {} is not supported", inconvertible_text));
+    }
   }
   const void* bytes = type == SQLITE_TEXT ? sqlite3_column_text(statement, 0) : sqlite3_column_blob(statement, 0);
   return Value(Datum::of_bytes(type == SQLITE_TEXT ? Datum::Kind::text : Datum::Kind::blob,

@@ -16,6 +16,11 @@ Collation read_collation(const PlanField& object) {
   return field ? static_cast<Collation>(field->word(collation_names)) : Collation::binary;
 }
 
+Encoding read_encoding(const PlanField& object) {
+  const std::optional<PlanField> field = object.find("encoding");
+  return field ? static_cast<Encoding>(field->word(encoding_names)) : Encoding::utf8;
+}
+
 std::string read_hex(const PlanField& field) {
   try {
     return boost::algorithm::unhex(field.text());
@@ -35,15 +40,16 @@ Expr read_typed_literal(const PlanField& field) {
 }
 
 Expr read_call(const PlanField& field, const Columns& columns, const ParameterTypes& parameters) {
-  field.allow_only({"call", "arguments", "collation"});
+  field.allow_only({"call", "arguments", "collation", "encoding"});
   const std::string name = field.at("call").text();
   const std::optional<Function> function = function_named(name);
   if (!function) field.refuse(std::format("there is no function \"{}\"", name));
   std::vector<Expr> arguments =
       field.list("arguments", [&](const PlanField& argument) { return read_expr(argument, columns, parameters); });
   const Collation collation = read_collation(field);
+  const Encoding encoding = read_encoding(field);
   try {
-    return Expr::call(*function, std::move(arguments), collation);
+    return Expr::call(*function, std::move(arguments), collation, encoding);
   } catch (const Error& error) {
     field.refuse(error.what());
   }
@@ -55,7 +61,8 @@ AggregateCall read_call_fields(const PlanField& field, AggregatePhase phase, con
       .arguments = field.list("arguments", [&](const PlanField& argument) { return read_column(argument, columns); }),
       .collation = read_collation(field),
       .distinct = field.flag("distinct"),
-      .filter = field.optional("filter", &PlanField::position)};
+      .filter = field.optional("filter", &PlanField::position),
+      .encoding = read_encoding(field)};
   if (phase == AggregatePhase::global) {
     call.argument_types = field.list("argument_types", read_type);
   } else {
@@ -125,7 +132,7 @@ Expr read_expr(const PlanField& field, const Columns& columns, const ParameterTy
 }
 
 AggregateCall read_aggregate_call(const PlanField& field, AggregatePhase phase, const Columns& columns) {
-  field.allow_only({"function", "arguments", "argument_types", "collation", "distinct", "filter"});
+  field.allow_only({"function", "arguments", "argument_types", "collation", "encoding", "distinct", "filter"});
   return read_call_fields(field, phase, columns);
 }
 
@@ -138,7 +145,7 @@ WindowCall read_window_call(const PlanField& field, const Columns& columns) {
     field.allow_only({"shift", "rows_later", "fallback"});
     return Shift{value->position(), field.at("rows_later").integer(), field.optional("fallback", &PlanField::position)};
   }
-  field.allow_only({"function", "arguments", "collation", "filter", "first", "last", "includes_peers"});
+  field.allow_only({"function", "arguments", "collation", "encoding", "filter", "first", "last", "includes_peers"});
   return FramedAggregate{read_call_fields(field, AggregatePhase::complete, columns),
                          {field.optional("first", &PlanField::integer), field.optional("last", &PlanField::integer),
                           field.flag("includes_peers")}};

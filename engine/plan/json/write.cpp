@@ -41,6 +41,10 @@ void write_collation(Written& object, Collation collation) {
   if (collation != Collation::binary) object["collation"] = name_of(collation);
 }
 
+void write_encoding(Written& object, Encoding encoding) {
+  if (encoding != Encoding::utf8) object["encoding"] = name_of(encoding);
+}
+
 Written write_expr(const Expr& expr) {
   if (expr.is_column()) return {{"column", expr.column_index()}};
   if (expr.is_parameter()) return {{"parameter", expr.slot()}};
@@ -51,6 +55,7 @@ Written write_expr(const Expr& expr) {
   }
   Written call{{"call", name_of(expr.function())}, {"arguments", write_each(expr.arguments(), write_expr)}};
   write_collation(call, expr.collation());
+  write_encoding(call, expr.encoding());
   return call;
 }
 
@@ -72,6 +77,7 @@ Written write_aggregate_call(const AggregateCall& call, AggregatePhase phase) {
   if (call.distinct) object["distinct"] = true;
   if (call.filter) object["filter"] = *call.filter;
   write_collation(object, call.collation);
+  write_encoding(object, call.encoding);
   return object;
 }
 

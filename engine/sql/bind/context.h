@@ -17,9 +17,10 @@ using logical::ColumnId;
 /// What all parts of one statement share while it is bound.
 class Context {
  public:
-  Context(Catalog& catalog, logical::Query& query) : catalog_(catalog), query_(query) {}
+  Context(Catalog& catalog, logical::Query& query) : catalog_(catalog), encoding_(catalog.encoding()), query_(query) {}
 
   Catalog& catalog() const { return catalog_; }
+  Encoding encoding() const { return encoding_; }
 
   /// Without a label, the column is named as SQL Server names a computed one.
   ColumnId new_column(Type type, std::string_view label = {});
@@ -37,6 +38,7 @@ class Context {
 
  private:
   Catalog& catalog_;
+  Encoding encoding_;
   logical::Query& query_;
   std::set<std::string> folded_names_;
   std::size_t depth_ = 0;

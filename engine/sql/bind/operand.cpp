@@ -19,20 +19,21 @@ Collation comparison_collation(const Traits& left, const Traits& right) {
 }
 
 /// Leaves a column bare where it can, so that its indexes stay of use.
-Expr with_affinity(const Operand& operand, Affinity affinity) {
+Expr with_affinity(const Operand& operand, Affinity affinity, Encoding encoding) {
   const Affinity own = operand.traits.affinity;
   const bool has_it = operand.traits.conforms && (own == affinity || (is_numeric(own) && is_numeric(affinity)));
-  return has_it ? operand.value : apply_affinity(operand.value, affinity);
+  return has_it ? operand.value : apply_affinity(operand.value, affinity, encoding);
 }
 
 /// The first pair that differs decides.
-Expr order_rows(Function comparison, std::span<const Operand> left, std::span<const Operand> right) {
+Expr order_rows(Function comparison, std::span<const Operand> left, std::span<const Operand> right, Encoding encoding) {
   std::vector<Expr> branches;
   for (std::size_t i = 0; i + 1 < left.size(); ++i) {
-    branches.push_back(Expr::call(Function::is_not, {compare(Function::equal, left[i], right[i]), Expr::integer(1)}));
-    branches.push_back(compare(comparison, left[i], right[i]));
+    branches.push_back(
+        Expr::call(Function::is_not, {compare(Function::equal, left[i], right[i], encoding), Expr::integer(1)}));
+    branches.push_back(compare(comparison, left[i], right[i], encoding));
   }
-  branches.push_back(compare(comparison, left.back(), right.back()));
+  branches.push_back(compare(comparison, left.back(), right.back(), encoding));
   return Expr::call(Function::case_when, std::move(branches));
 }
 
@@ -65,31 +66,32 @@ Expr integer_as_real(const Expr& value) {
   return Expr::call(Function::case_when, {is_integer, cast(value, Affinity::real), value});
 }
 
-Expr compare(Function comparison, const Operand& left, const Operand& right) {
+Expr compare(Function comparison, const Operand& left, const Operand& right, Encoding encoding) {
   const Affinity affinity = comparison_affinity(left.traits.affinity, right.traits.affinity);
-  return Expr::call(comparison, {with_affinity(left, affinity), with_affinity(right, affinity)},
-                    comparison_collation(left.traits, right.traits));
+  return Expr::call(comparison, {with_affinity(left, affinity, encoding), with_affinity(right, affinity, encoding)},
+                    comparison_collation(left.traits, right.traits), encoding);
 }
 
-Expr compare_rows(Function comparison, std::span<const Operand> left, std::span<const Operand> right) {
-  if (left.size() == 1) return compare(comparison, left.front(), right.front());
+Expr compare_rows(Function comparison, std::span<const Operand> left, std::span<const Operand> right,
+                  Encoding encoding) {
+  if (left.size() == 1) return compare(comparison, left.front(), right.front(), encoding);
   const bool all_must_hold = comparison == Function::equal || comparison == Function::is;
   const bool one_must_hold = comparison == Function::not_equal || comparison == Function::is_not;
-  if (!all_must_hold && !one_must_hold) return order_rows(comparison, left, right);
+  if (!all_must_hold && !one_must_hold) return order_rows(comparison, left, right, encoding);
   std::vector<Expr> pairs;
   pairs.reserve(left.size());
-  for (std::size_t i = 0; i < left.size(); ++i) pairs.push_back(compare(comparison, left[i], right[i]));
+  for (std::size_t i = 0; i < left.size(); ++i) pairs.push_back(compare(comparison, left[i], right[i], encoding));
   return Expr::call(all_must_hold ? Function::logical_and : Function::logical_or, std::move(pairs));
 }
 
-Expr find_in_list(const Operand& sought, std::span<const Operand> list) {
+Expr find_in_list(const Operand& sought, std::span<const Operand> list, Encoding encoding) {
   // SQLite reads a list of one constant as `=`, which lets that constant's COLLATE count.
   if (list.size() == 1 && !list.front().value.reads_columns()) {
-    return compare(Function::equal, sought, computed(list.front().value, list));
+    return compare(Function::equal, sought, computed(list.front().value, list), encoding);
   }
   const Affinity affinity = comparison_affinity(sought.traits.affinity, Affinity::none);
-  std::vector<Expr> arguments{with_affinity(sought, affinity)};
-  for (const Operand& candidate : list) arguments.push_back(with_affinity(candidate, affinity));
+  std::vector<Expr> arguments{with_affinity(sought, affinity, encoding)};
+  for (const Operand& candidate : list) arguments.push_back(with_affinity(candidate, affinity, encoding));
   return Expr::call(Function::in_list, std::move(arguments), sought.traits.collation_or_binary());
 }
 

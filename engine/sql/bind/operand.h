@@ -21,6 +21,7 @@ struct Traits {
   bool collation_is_late = false;
 
   Collation collation_or_binary() const { return collation.value_or(Collation::binary); }
+  Collation ordering_in(Encoding encoding) const { return ordering_of(collation_or_binary(), encoding); }
 
   /// SQLite computes a window over a subquery, so what that subquery computes becomes a column, with a collation.
   void pass_beneath_window() {
@@ -48,12 +49,13 @@ Collation first_collation(std::span<const Operand> operands);
 /// `value`, but a REAL where it is an integer, as SQLite reads it under REAL affinity.
 Expr integer_as_real(const Expr& value);
 
-Expr compare(Function comparison, const Operand& left, const Operand& right);
+Expr compare(Function comparison, const Operand& left, const Operand& right, Encoding encoding);
 
 /// For rows of one length.
-Expr compare_rows(Function comparison, std::span<const Operand> left, std::span<const Operand> right);
+Expr compare_rows(Function comparison, std::span<const Operand> left, std::span<const Operand> right,
+                  Encoding encoding);
 
 /// `sought IN (list)`, where the list lends neither affinity nor collation.
-Expr find_in_list(const Operand& sought, std::span<const Operand> list);
+Expr find_in_list(const Operand& sought, std::span<const Operand> list, Encoding encoding);
 
 }  // namespace reweave::engine::binder

@@ -178,11 +178,12 @@ TEST_F(DatabaseFile, IsOneSnapshotWhileAnotherProgramWrites) {
   EXPECT_EQ(column_text(*SqliteCatalog::open(path_), "t", "a"), "5 3");
 }
 
-TEST_F(DatabaseFile, InUtf16IsReadUnlessItsOrderWouldChange) {
+TEST_F(DatabaseFile, InUtf16IsReadAsUtf8) {
   write("PRAGMA encoding = 'UTF-16le'; CREATE TABLE t(latin, wider); INSERT INTO t VALUES ('é', 'a'), ('z', 'Ā')");
   const auto catalog = SqliteCatalog::open(path_);
   EXPECT_EQ(column_text(*catalog, "t", "latin"), "'é' 'z'");
-  EXPECT_THAT([&] { column_text(*catalog, "t", "wider"); }, fails_with("sorts differently in UTF-16"));
+  EXPECT_EQ(column_text(*catalog, "t", "wider"), "'a' 'Ā'");
+  EXPECT_EQ(catalog->encoding(), Encoding::utf16le);
 }
 
 TEST_F(DatabaseFile, ThatIsCutShortIsNamed) {

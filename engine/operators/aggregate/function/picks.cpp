@@ -180,22 +180,27 @@ struct ConcatRule {
     std::optional<std::uint32_t> first_separator_size;
   };
 
+  Encoding encoding;
+
   static void append(State& state, std::string_view separator, std::string_view value) {
     check_text_size(state.text.size() + separator.size() + value.size());
     if (!state.first_separator_size) state.first_separator_size = static_cast<std::uint32_t>(separator.size());
     state.text.append(separator).append(value);
   }
 
-  static void add_row(State& state, std::span<const Vector> columns, std::uint32_t row) {
+  void add_row(State& state, std::span<const Vector> columns, std::uint32_t row) const {
     if (columns[0].is_null(row)) return;
     const Datum value = columns[0].at(row);
-    const std::string spelt = value.has_bytes() ? std::string() : to_text(value);
-    append(state, columns[1].values<Text>()[row].view(), value.has_bytes() ? value.bytes() : spelt);
+    const bool is_text = value.kind() == Datum::Kind::text;
+    const std::string spelt = is_text ? std::string() : to_text(value, encoding);
+    append(state, columns[1].values<Text>()[row].view(), is_text ? value.bytes() : spelt);
   }
 
-  static void with_adder(std::span<const Vector> arguments, auto action) {
+  void with_adder(std::span<const Vector> arguments, auto action) const {
     ensure(arguments[1].type() == Type::text, "group_concat takes a text separator");
-    action([arguments](State& state, std::size_t row) { add_row(state, arguments, static_cast<std::uint32_t>(row)); });
+    action([this, arguments](State& state, std::size_t row) {
+      add_row(state, arguments, static_cast<std::uint32_t>(row));
+    });
   }
 
   static void combine(State& state, const State& later) {
@@ -210,7 +215,7 @@ struct ConcatRule {
             Datum::of_text(text.substr(0, *state.first_separator_size))};
   }
 
-  static State load(std::span<const Vector> columns, std::uint32_t row) {
+  State load(std::span<const Vector> columns, std::uint32_t row) const {
     State state;
     add_row(state, columns, row);
     return state;
@@ -239,6 +244,8 @@ std::unique_ptr<Accumulator> make_pick(const AggregateCall& call) {
   return accumulate_by(call, ExtremeRule{prefers});
 }
 
-std::unique_ptr<Accumulator> make_group_concat(const AggregateCall& call) { return accumulate_by(call, ConcatRule()); }
+std::unique_ptr<Accumulator> make_group_concat(const AggregateCall& call) {
+  return accumulate_by(call, ConcatRule{call.encoding});
+}
 
 }  // namespace reweave::engine

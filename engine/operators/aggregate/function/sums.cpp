@@ -211,12 +211,13 @@ struct MixedSumRule {
   };
 
   AggregateFunction function;
+  Encoding encoding;
 
-  static void with_adder(std::span<const Vector> arguments, auto action) {
-    action([&column = arguments[0]](State& state, std::size_t row) {
+  void with_adder(std::span<const Vector> arguments, auto action) const {
+    action([this, &column = arguments[0]](State& state, std::size_t row) {
       const Datum value = column.at(static_cast<std::uint32_t>(row));
       if (value.is_null()) return;
-      const Datum number = value.is_number() ? value : to_summand(value);
+      const Datum number = value.is_number() ? value : to_summand(value, encoding);
       ++state.count;
       if (number.kind() == Datum::Kind::integer) {
         state.integers.add(number.integer());
@@ -262,7 +263,7 @@ std::unique_ptr<Accumulator> make_count(const AggregateCall& call) { return accu
 std::unique_ptr<Accumulator> make_sum(const AggregateCall& call) {
   if (call.argument_types[0] == Type::integer) return accumulate_by(call, TypedSumRule<std::int64_t>{call.function});
   if (call.argument_types[0] == Type::real) return accumulate_by(call, TypedSumRule<double>{call.function});
-  return accumulate_by(call, MixedSumRule{call.function});
+  return accumulate_by(call, MixedSumRule{call.function, call.encoding});
 }
 
 }  // namespace reweave::engine

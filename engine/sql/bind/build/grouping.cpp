@@ -7,7 +7,7 @@
 namespace reweave::engine::binder {
 
 AggregateCall PendingAggregate::to_call(const std::function<ColumnId(const Expr&)>& column_for) const {
-  AggregateCall call{.function = function, .collation = collation, .distinct = distinct};
+  AggregateCall call{.function = function, .collation = collation, .distinct = distinct, .encoding = encoding};
   for (const Expr& argument : arguments) {
     call.arguments.push_back(column_for(argument));
     call.argument_types.push_back(argument.type());
@@ -41,7 +41,7 @@ Expr Grouping::lift(const Expr& expr, const Scope& scope) {
   std::vector<Expr> lifted;
   for (const Expr& argument : expr.arguments()) lifted.push_back(lift(argument, scope));
   if (std::equal(lifted.begin(), lifted.end(), expr.arguments().begin())) return expr;
-  return convert(Expr::call(expr.function(), std::move(lifted), expr.collation()), expr.type());
+  return convert(expr.with_arguments(std::move(lifted)), expr.type());
 }
 
 void Grouping::apply_to(logical::Node& node) {

@@ -16,6 +16,7 @@ struct PendingAggregate {
   Collation collation = Collation::binary;
   bool distinct = false;
   std::optional<Expr> filter;
+  Encoding encoding = Encoding::utf8;
 
   /// `column_for` gives a column that holds an expression.
   AggregateCall to_call(const std::function<ColumnId(const Expr&)>& column_for) const;

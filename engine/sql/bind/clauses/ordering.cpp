@@ -26,7 +26,8 @@ void sort_by(Relation& relation, std::span<const syntax::OrderTerm> terms, std::
   const std::vector<ColumnId> ids = materialize(relation.node, values_of(values), context);
   logical::Sort sort;
   for (std::size_t i = 0; i < terms.size(); ++i) {
-    sort.keys.push_back({ids[i], terms[i].descending, terms[i].nulls_first, values[i].traits.collation_or_binary()});
+    sort.keys.push_back(
+        {ids[i], terms[i].descending, terms[i].nulls_first, values[i].traits.ordering_in(context.encoding())});
     for (Output& column : relation.columns) {
       if (column.operand.value == values[i].value) column.operand.value = context.read(ids[i]);
     }

@@ -46,8 +46,8 @@ JoinCondition bind_join_condition(const syntax::FromItem& item, std::size_t posi
   if (item.on) conjuncts.push_back(bind_condition(*item.on, block));
   const Source& right = block.scope.sources()[position];
   for (const std::string& name : right.shared) {
-    conjuncts.push_back(
-        compare(Function::equal, *block.scope.left_of_using(position, name), right.find(name)->operand));
+    conjuncts.push_back(compare(Function::equal, *block.scope.left_of_using(position, name), right.find(name)->operand,
+                                block.context().encoding()));
   }
   condition.predicate = join_conjuncts(std::move(conjuncts));
   return condition;

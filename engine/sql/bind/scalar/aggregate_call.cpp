@@ -25,6 +25,11 @@ constexpr AggregateSignature aggregate_signatures[] = {
     {"group_concat", 2, AggregateFunction::group_concat},
 };
 
+bool converts_values(AggregateFunction function) {
+  using enum AggregateFunction;
+  return function == sum || function == total || function == avg || function == group_concat;
+}
+
 /// A SELECT in sight, as it was before a call's arguments were bound.
 struct BlockBefore {
   Block* block;
@@ -74,11 +79,14 @@ BoundAggregate bind_aggregate_inputs(AggregateFunction function, const syntax::E
   const bool is_extreme = function == AggregateFunction::min || function == AggregateFunction::max;
   PendingAggregate call{.function = function, .arguments = values_of(arguments)};
   call.distinct = written.distinct && !is_extreme;
-  if (call.distinct || is_extreme) call.collation = first_collation(arguments);
+  const Encoding encoding = block.context().encoding();
+  if (call.distinct) call.collation = first_collation(arguments);
+  if (is_extreme) call.collation = ordering_of(first_collation(arguments), encoding);
+  if (converts_values(function)) call.encoding = encoding;
   if (written.has_filter) call.filter = bind_condition(expression.operands.back(), block);
   if (function == AggregateFunction::group_concat) {
     if (call.arguments.size() == 1) call.arguments.push_back(Expr::literal(Value::of_text(",")));
-    call.arguments.back() = convert(cast(call.arguments.back(), Affinity::text), Type::text);
+    call.arguments.back() = convert(cast(call.arguments.back(), Affinity::text, encoding), Type::text);
   }
   return {std::move(call), computed({}, arguments).traits};
 }

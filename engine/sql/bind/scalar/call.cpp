@@ -66,7 +66,7 @@ Operand bind_call(const syntax::Expression& expression, Block& block) {
   const std::vector<Operand> arguments = bind_scalars(expression.operands, block);
   if (!function) return computed(arguments.front().value, arguments);
   const Collation collation = uses_collation(*function) ? first_collation(arguments) : Collation::binary;
-  return computed(Expr::call(*function, values_of(arguments), collation), arguments);
+  return computed(Expr::call(*function, values_of(arguments), collation, block.context().encoding()), arguments);
 }
 
 }  // namespace reweave::engine::binder

@@ -14,9 +14,9 @@
 namespace reweave::engine::binder {
 namespace {
 
-Operand bind_cast(const syntax::Cast& target, Operand operand) {
+Operand bind_cast(const syntax::Cast& target, Operand operand, Encoding encoding) {
   const Affinity affinity = target.type_name.empty() ? Affinity::numeric : affinity_of_type_name(target.type_name);
-  operand.value = cast(operand.value, affinity);
+  operand.value = cast(operand.value, affinity, encoding);
   operand.traits.affinity = affinity;
   operand.traits.conforms = true;
   return operand;
@@ -30,14 +30,18 @@ Operand bind_collate(const syntax::Collate& collate, Operand operand) {
 }
 
 Operand bind_form(const syntax::Expression& expression, Block& block) {
-  if (std::optional<Value> value = literal_value(expression)) return {Expr::literal(std::move(*value))};
+  const Encoding encoding = block.context().encoding();
+  if (std::optional<Value> value = literal_value(expression)) {
+    return {Expr::literal(value->type() == Type::text ? to_stored_text(value->datum().bytes(), encoding)
+                                                      : *std::move(value))};
+  }
   if (const auto* name = expression.as<syntax::ColumnName>()) return bind_name(*name, expression.offset, block);
   if (expression.as<syntax::Operator>() != nullptr) return bind_operator(expression, block);
   if (expression.as<syntax::Call>() != nullptr) return bind_call(expression, block);
   if (expression.as<syntax::Case>() != nullptr) return bind_case(expression, block);
   if (expression.as<syntax::Subquery>() != nullptr) return bind_subquery(expression, block);
   Operand operand = bind_scalar(expression.operands.front(), block);
-  if (const auto* target = expression.as<syntax::Cast>()) return bind_cast(*target, std::move(operand));
+  if (const auto* target = expression.as<syntax::Cast>()) return bind_cast(*target, std::move(operand), encoding);
   return bind_collate(*expression.as<syntax::Collate>(), std::move(operand));
 }
 
@@ -69,7 +73,7 @@ Row bind_row(const syntax::Expression& expression, Block& block) {
 }
 
 Expr bind_condition(const syntax::Expression& expression, Block& block) {
-  return as_condition(bind_scalar(expression, block).value);
+  return as_condition(bind_scalar(expression, block).value, block.context().encoding());
 }
 
 std::int64_t bind_integer_constant(const syntax::Expression& expression, std::string_view role, Block& block) {

@@ -1,6 +1,7 @@
 #include "engine/sql/bind/scalar/name.h"
 
 #include "engine/data/collation.h"
+#include "engine/expr/conversion.h"
 #include "engine/sql/bind/scalar/expression.h"
 #include "engine/sql/bind/scalar/literal.h"
 
@@ -45,7 +46,8 @@ Operand bind_name(const syntax::ColumnName& name, std::size_t offset, Block& blo
       return bind_alias(*aliased, *owner, owner != &block);
     }
   }
-  if (name.quoting == Quoting::double_quotes) return {Expr::literal(Value::of_text(name.column))};
+  if (name.quoting == Quoting::double_quotes)
+    return {Expr::literal(to_stored_text(name.column, block.context().encoding()))};
   if (const std::optional<bool> truth = spelt_truth(name)) return {Expr::integer(*truth ? 1 : 0)};
   reject(offset, "no such column: {}", full_name(name));
 }

@@ -52,7 +52,7 @@ class Comparisons {
     const Row row = bind_row(right, block_);
     if (row.size() != width_) reject(right.offset, "a row of {} is compared with one of {}", width_, row.size());
     terms_.append_range(row);
-    return compare_rows(comparison, std::span(terms_).first(width_), row);
+    return compare_rows(comparison, std::span(terms_).first(width_), row, block_.context().encoding());
   }
 
   void note(const Operand& term) { terms_.push_back(term); }
@@ -73,7 +73,7 @@ Operand bind_is(const syntax::Expression& expression, Block& block) {
   const std::optional<bool> truth = truth_word(without_collate(expression.operands[1]), block);
   if (!truth) return bind_comparison(Function::is, expression, block);
   const Operand tested = bind_scalar(expression.operands[0], block);
-  const Expr outcome = Expr::call(Function::truth, {tested.value});
+  const Expr outcome = Expr::call(Function::truth, {tested.value}, Collation::binary, block.context().encoding());
   return computed(Expr::call(Function::is, {outcome, Expr::integer(*truth ? 1 : 0)}), {&tested, 1});
 }
 
@@ -93,7 +93,7 @@ Operand bind_in_list(const syntax::Expression& expression, Block& block) {
     return row.result(Expr::call(Function::logical_or, std::move(matches)));
   }
   const std::vector<Operand> terms = bind_scalars(expression.operands, block);
-  return computed(find_in_list(terms.front(), std::span(terms).subspan(1)), terms);
+  return computed(find_in_list(terms.front(), std::span(terms).subspan(1), block.context().encoding()), terms);
 }
 
 /// The sign changes no value, but it hides a column's affinity.
@@ -105,7 +105,7 @@ Operand bind_unary_plus(const syntax::Expression& expression, Block& block) {
 
 Operand bind_plain(Function function, const syntax::Expression& expression, Block& block) {
   const std::vector<Operand> terms = bind_scalars(expression.operands, block);
-  return computed(Expr::call(function, values_of(terms)), terms);
+  return computed(Expr::call(function, values_of(terms), Collation::binary, block.context().encoding()), terms);
 }
 
 Operand bind_case_with_base(std::span<const syntax::Expression> operands, Block& block) {

@@ -24,12 +24,12 @@ Operand bind_exists(const syntax::Select& select, Block& block) {
 }
 
 /// Where REAL affinity meets none, IN gives it to both sides, and so rounds an integer beyond 2^53. `=` does not.
-void share_real_affinity(Operand& left, Operand& right) {
+void share_real_affinity(Operand& left, Operand& right, Encoding encoding) {
   const std::pair affinities = std::minmax({left.traits.affinity, right.traits.affinity});
   if (affinities != std::pair(Affinity::none, Affinity::real)) return;
   for (Operand* side : {&left, &right}) {
     if (side->traits.affinity == Affinity::real && side->traits.conforms) continue;
-    side->value = integer_as_real(apply_affinity(side->value, Affinity::real));
+    side->value = integer_as_real(apply_affinity(side->value, Affinity::real, encoding));
   }
 }
 
@@ -40,8 +40,9 @@ Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& s
   materialize(relation, block.context());
   Row right;
   for (const Output& column : relation.columns) right.push_back({column.operand.value, column.last_traits});
-  for (std::size_t i = 0; i < left.size(); ++i) share_real_affinity(left[i], right[i]);
-  logical::Join join{logical::JoinKind::in, compare_rows(Function::equal, left, right)};
+  const Encoding encoding = block.context().encoding();
+  for (std::size_t i = 0; i < left.size(); ++i) share_real_affinity(left[i], right[i], encoding);
+  logical::Join join{logical::JoinKind::in, compare_rows(Function::equal, left, right, encoding)};
   return computed(add_mark_join(std::move(join), std::move(relation.node), select.offset, block), left);
 }
 

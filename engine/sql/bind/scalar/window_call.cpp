@@ -77,8 +77,8 @@ logical::Window bind_window_keys(const WindowParts& parts, Block& block) {
     if (is_select_of_literal(term.expression)) continue;
     const auto [value, traits] = bind_scalar(term.expression, block);
     if (value.is_literal()) continue;
-    window.order.push_back(
-        {block.windowing.column_for(value), term.descending, term.nulls_first, traits.collation_or_binary()});
+    window.order.push_back({block.windowing.column_for(value), term.descending, term.nulls_first,
+                            traits.ordering_in(block.context().encoding())});
   }
   return window;
 }
