@@ -30,7 +30,7 @@ std::string mismatch_sentence(const props::Mismatch& mismatch) {
   note(mismatch.missing.size(), "missing");
   note(mismatch.unexpected.size(), "unexpected");
   note(mismatch.misordered.size(), "out of order");
-  return std::format("The result differs from SQLite's: {:s}.",
+  return std::format("The result differs from {}'s: {:s}.", mismatch.reference(),
                      std::views::join_with(parts, std::string_view(" and ")));
 }
 
@@ -87,7 +87,8 @@ Json mismatch_data(const props::Mismatch& mismatch) {
   const auto misordered = [](const props::MisorderedRow& row) {
     return Json{{"position", row.position}, {"actual", row_cells(row.actual)}, {"expected", row_cells(row.expected)}};
   };
-  return {{"expectedCount", mismatch.expected_count},
+  return {{"reference", mismatch.reference()},
+          {"expectedCount", mismatch.expected_count},
           {"actualCount", mismatch.actual_count},
           {"missing", first_of(mismatch.missing, row_cells)},
           {"unexpected", first_of(mismatch.unexpected, row_cells)},
@@ -120,6 +121,7 @@ Json summary_data(const props::Trace& trace) {
   if (trace.fault) data["fault"] = describe(*trace.fault);
   if (trace.failure) {
     data["detail"] = displayable(further_detail(*trace.failure));
+    if (trace.failure->blame) data["blame"] = name_of(*trace.failure->blame);
     data["diagnosis"] = displayable(trace.failure->diagnosis);
     if (trace.failure->rows) data["mismatch"] = mismatch_data(*trace.failure->rows);
   }

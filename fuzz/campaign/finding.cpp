@@ -16,6 +16,13 @@ std::uintmax_t Finding::size() const {
   return std::filesystem::file_size(trace_path(), missing);
 }
 
+std::optional<props::Blame> Finding::blame() const try {
+  if (kind != name_of(props::FailureKind::wrong_rows) || !has_trace()) return std::nullopt;
+  return props::read_trace(trace_path()).failure.and_then([](const props::Failure& failure) { return failure.blame; });
+} catch (const props::BadTrace&) {
+  return std::nullopt;
+}
+
 Finding Findings::describe(const props::Failure& failure, const Program& program) const {
   // One broken invariant may or may not show in the rows. Its signature starts with its own kind either way.
   const std::string_view cause = std::string_view(failure.signature).substr(0, failure.signature.find(':'));

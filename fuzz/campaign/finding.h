@@ -31,6 +31,9 @@ struct Finding {
   std::filesystem::path input_path() const { return folder / "input"; }
   bool has_trace() const { return std::filesystem::exists(trace_path()); }
 
+  /// What its trace blames for wrong rows. Nothing for another failure, or without a trace that can be read.
+  std::optional<props::Blame> blame() const;
+
   bool is_shrunk() const { return std::filesystem::exists(folder / "shrunk"); }
 
   /// Of the trace, or the largest number if there is none.

@@ -12,7 +12,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Census, shapes, probes)
 
 namespace reweave::fuzz {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statistics, cases, schedules, inconclusive, cpu_seconds, hits, census)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Statistics, cases, schedules, inconclusive, cpu_seconds, hits, census,
+                                                reasons)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sample, seconds, cases, edges, features, resident_mb)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, version, identity, seconds, jobs_started, open_jobs, closed, seconds_spent,
                                    timeline)
@@ -37,6 +38,7 @@ Statistics& Statistics::operator+=(const Statistics& other) {
   cpu_seconds += other.cpu_seconds;
   props::add_counts(hits, other.hits);
   census += other.census;
+  props::add_counts(reasons, other.reasons);
   return *this;
 }
 

@@ -19,6 +19,8 @@ struct Statistics {
   /// How often each finding was met, by id.
   props::Counts hits;
   props::Census census;
+  /// Why cases were inconclusive.
+  props::Counts reasons;
 
   Statistics& operator+=(const Statistics& other);
 };

@@ -76,8 +76,10 @@ nlohmann::ordered_json to_json_object(const Report& report) {
   using Json = nlohmann::ordered_json;
   Json findings = Json::array();
   for (const Finding& finding : report.findings) {
+    const std::optional<props::Blame> blame = finding.blame();
     findings.push_back({{"id", finding.id},
                         {"kind", finding.kind},
+                        {"blame", blame ? Json(name_of(*blame)) : Json()},
                         {"message", finding.message},
                         {"hits", report.hits_of(finding)},
                         {"target", finding.target},
@@ -102,6 +104,7 @@ nlohmann::ordered_json to_json_object(const Report& report) {
           {"cases", totals.cases},
           {"schedules", totals.schedules},
           {"inconclusive", totals.inconclusive},
+          {"inconclusive_reasons", totals.reasons},
           {"cpu_seconds", totals.cpu_seconds},
           {"findings", findings},
           {"shapes", {{"reached", totals.census.shapes}, {"missed", totals.census.missed_shapes()}}},

@@ -77,7 +77,10 @@ void Worker::run(Input input) {
   if (report) {
     ++statistics_.cases;
     statistics_.schedules += report->tally.schedules;
-    statistics_.inconclusive += report->verdict == props::Verdict::inconclusive ? 1 : 0;
+    if (report->verdict == props::Verdict::inconclusive) {
+      ++statistics_.inconclusive;
+      ++statistics_.reasons[heading_of(*report->inconclusive)];
+    }
   }
   if (const char* summary = race_) {
     // The sanitizer's summary tells one race from another. The scheduler ties it to a run, unless that was on OS

@@ -1,6 +1,7 @@
 #include "props/harness/harness.h"
 
 #include <algorithm>
+#include <format>
 #include <string_view>
 
 #include "engine/data/error.h"
@@ -89,16 +90,16 @@ class CaseSearch {
     return subject_.draw_plan(settings_, choices_, recipe_);
   }
 
-  /// False if SQLite has no answer to compare with.
+  /// False if SQLite refuses the query, or finds it too large to run.
   bool consult_oracle() try {
     const Oracle& oracle = subject_.oracle();
     report_.expected_rows = oracle.rows().size();
-    report_.inconclusive = oracle.unanswered();
+    report_.inconclusive = oracle.is_too_large() ? oracle.unanswered() : std::nullopt;
     return !report_.inconclusive;
   } catch (const SqliteError& error) {
     if (subject_.provenance() == Provenance::user) throw;
     // SQLite refuses a rare valid query once it has flattened it. That must not end a long search.
-    report_.inconclusive = Inconclusive{std::string("SQLite refuses the query: ") + error.what(), ""};
+    report_.inconclusive = Inconclusive{std::format("SQLite refuses the query ({})", error.what()), ""};
     return false;
   }
 
@@ -117,13 +118,14 @@ class CaseSearch {
   /// For an error from planning, which is being handled.
   void judge_refusal(const engine::Error& error) {
     if (error.kind() == engine::ErrorKind::overflow) {
-      report_.inconclusive = Inconclusive{std::string("the engine gave no answer: ") + error.what(), ""};
+      report_.inconclusive = Inconclusive{std::format("the engine gave no answer ({})", error.what()), ""};
       return;
     }
     const bool is_users_own = subject_.provenance() == Provenance::user && !is_always_a_failure(error);
     if (is_users_own || recipe_.kind == Recipe::Kind::given) throw error;
     // If SQLite refuses it too, its error says that the case is at fault.
-    if (!is_always_a_failure(error) && !consult_oracle()) return;
+    if (!is_always_a_failure(error) && consult_oracle()) report_.inconclusive = subject_.oracle().unanswered();
+    if (!is_always_a_failure(error) && report_.inconclusive) return;
     report_.finding = ending_in(trace_in_flight(), failure_of(error));
     if (options_.shrink && options_.shrink_case) report_.finding = options_.shrink_case(std::move(*report_.finding));
   }

@@ -6,6 +6,7 @@
 
 #include "engine/api/compile.h"
 #include "engine/plan/plan_json.h"
+#include "props/harness/run/serial_source.h"
 #include "props/sqlite/snapshot.h"
 #include "props/trace/checksum.h"
 
@@ -121,8 +122,8 @@ engine::Settings Subject::settings(engine::Settings defaults) const {
 Oracle& Subject::oracle() {
   // A generated case that is this large would take the time of thousands of others.
   constexpr OracleLimits for_generated{.rows = 100'000, .steps = 20'000'000};
-  if (!oracle_)
-    oracle_.emplace(*connection_, sql_, provenance_ == Provenance::generated ? for_generated : OracleLimits{});
+  const OracleLimits limits = provenance_ == Provenance::generated ? for_generated : OracleLimits{};
+  if (!oracle_) oracle_.emplace(*connection_, sql_, limits, serial_source(*catalog_));
   return *oracle_;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/run/execution.h"
 #include "props/harness/checkers/invariants.h"
 #include "props/harness/rows.h"
+#include "props/harness/run/diagnosis.h"
 #include "props/harness/run/fault_injector.h"
 #include "props/harness/run/judge.h"
 #include "props/harness/run/rival_query.h"
@@ -114,6 +115,9 @@ class Trial::State final : engine::Observer {
     }
     trace.verdict = verdict_of(run.judgement);
     if (const Failure* failure = run.failure()) trace.failure = *failure;
+    if (trace.failure && trace.failure->kind == FailureKind::wrong_rows) {
+      trace.failure->blame = find_blame(subject_, planned_, *trace.failure->rows, trace.fault);
+    }
     return trace;
   }
 

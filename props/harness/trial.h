@@ -41,7 +41,7 @@ struct CheckedRun {
   const Failure* failure() const { return std::get_if<Failure>(&judgement); }
 };
 
-/// Runs one plan again and again, and judges each run by SQLite's answer and by the invariants.
+/// Runs one plan again and again, and judges each run by the serial plan's answer, by SQLite's and by the invariants.
 /// For one thread at a time. The subject and the plan outlive it.
 class Trial {
  public:

@@ -1,13 +1,27 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "props/model/value.h"
 
 namespace reweave::props {
+
+/// What a check asks of a run's rows.
+enum class Question {
+  serial,  ///< Are they the serial plan's answer?
+  sqlite,  ///< Are they SQLite's answer?
+  both,
+};
+
+inline constexpr std::array<std::string_view, 3> question_names{"serial", "sqlite", "both"};
+
+constexpr std::string_view name_of(Question question) { return question_names[std::to_underlying(question)]; }
 
 /// The rows are a right answer.
 struct Match {};
@@ -26,12 +40,19 @@ struct Mismatch {
   std::vector<Row> missing;
   std::vector<Row> unexpected;
   std::vector<MisorderedRow> misordered;
+  /// Whose rows were expected. Never `both`.
+  Question question = Question::sqlite;
+
+  /// "SQLite" or "the serial plan".
+  std::string_view reference() const { return question == Question::serial ? "the serial plan" : "SQLite"; }
 };
 
-/// The rows differ from SQLite's, but SQL allows this query more than one answer, or SQLite gave none.
+/// The rows could be shown neither right nor wrong.
 struct Inconclusive {
-  std::string reason;  ///< Such as "the limit cuts through rows that tie".
+  std::string reason;  ///< Such as "rows that tie in this window may come in any order".
   std::string clause;  ///< The text of the query that is to blame; empty if no one part is.
+  /// The one that stays open. The rows have passed any other.
+  Question question = Question::both;
 };
 
 using Comparison = std::variant<Match, Mismatch, Inconclusive>;
@@ -39,5 +60,8 @@ using Comparison = std::variant<Match, Mismatch, Inconclusive>;
 /// A few lines for a person, with at most `max_rows` rows of each sort.
 std::string describe(const Mismatch& mismatch, std::size_t max_rows = 5);
 std::string describe(const Inconclusive& inconclusive);
+
+/// The question and the reason, without what is particular to one query. For counting.
+std::string heading_of(const Inconclusive& inconclusive);
 
 }  // namespace reweave::props

@@ -1,11 +1,15 @@
 #include "props/oracle/matching.h"
 
 #include <algorithm>
-#include <cmath>
-#include <map>
+#include <compare>
+#include <ranges>
+
+#include "props/oracle/pairing.h"
 
 namespace reweave::props {
 namespace {
+
+using enum Freedom::Kind;
 
 /// The rows [begin, end) tie, and [kept_begin, kept_end) is the part within LIMIT and OFFSET.
 struct TieGroup {
@@ -18,203 +22,216 @@ struct TieGroup {
   std::size_t spare() const { return end - begin - kept(); }
 };
 
-bool are_close(const Value& left, const Value& right, const Tolerances& tolerances, std::size_t position) {
-  const auto tolerance = tolerances.find(position);
-  if (tolerance == tolerances.end()) return false;
-  const auto* a = std::get_if<double>(&left);
-  const auto* b = std::get_if<double>(&right);
-  return a != nullptr && b != nullptr && (*a == *b || std::abs(*a - *b) <= tolerance->second.around(*a));
-}
-
-/// A sort key as a REAL, since keys are canonical and 3.0 has become 3.
-Value as_real(const Value& key) {
-  const auto* integer = std::get_if<std::int64_t>(&key);
-  return integer != nullptr ? Value(static_cast<double>(*integer)) : key;
+/// Whether a choice can move a row by this key. A spelling cannot, if the key's collation takes it for the same.
+bool is_open(const Answer::Key& key, const Freedom& freedom) {
+  if (freedom.kind != respelled || freedom.spellings.empty()) return freedom.is_open();
+  std::set<Value> by_key;
+  std::set<Value> by_any;
+  for (const Value& value : freedom.spellings) {
+    by_key.insert(canonical(value, key.collation));
+    by_any.insert(any_spelling(value));
+  }
+  return by_key.size() > by_any.size();
 }
 
 /// Rows whose rounded keys are close may come in either order, whatever their later keys.
-bool may_swap(const Row& left, const Row& right, const Leniency& leniency) {
-  for (std::size_t key = 0; key < left.size(); ++key) {
-    const bool rounded = leniency.rounded_keys.contains(key);
-    if (rounded && are_close(as_real(left[key]), as_real(right[key]), leniency.rounded_keys, key)) return true;
-    if (left[key] != right[key]) return false;
+bool may_swap(const Answer& answer, std::size_t row, std::span<const Answer::Key> keys, const Contract* contract) {
+  for (const auto& key : keys) {
+    const Value& left = answer.at(row - 1, key.column);
+    const Value& right = answer.at(row, key.column);
+    const auto rounding = contract != nullptr ? contract->columns[key.column].rounding : std::nullopt;
+    if (rounding && std::holds_alternative<double>(left) && rounding->allows(left, right)) return true;
+    if (left != right && canonical(left, key.collation) != canonical(right, key.collation)) return false;
   }
   return true;
 }
 
-std::vector<TieGroup> tie_groups(const Answer& answer, const Leniency& leniency) {
+std::vector<TieGroup> tie_groups(const Answer& answer, std::span<const Answer::Key> keys, const Contract* contract) {
   std::vector<TieGroup> groups;
   for (std::size_t begin = 0, end = 0; begin < answer.last; begin = end) {
-    end = answer.keys.empty() ? answer.rows.size() : begin + 1;
-    while (end < answer.rows.size() && may_swap(answer.keys[end - 1], answer.keys[end], leniency)) ++end;
+    end = begin + 1;
+    while (end < answer.rows.size() && may_swap(answer, end, keys, contract)) ++end;
     const TieGroup group{begin, end, std::max(begin, answer.first), std::min(end, answer.last)};
     if (group.kept_begin < group.kept_end) groups.push_back(group);
   }
   return groups;
 }
 
-/// Expected rows that are waiting to be paired with an actual one.
-class RowPool {
- public:
-  RowPool(const Answer& answer, std::size_t begin, std::size_t end, const Leniency& leniency)
-      : rows_(answer.rows), leniency_(leniency) {
-    for (std::size_t i = begin; i < end; ++i) waiting_.emplace(place_of(rows_[i]), i);
-  }
+/// As ORDER BY compares. Unordered for text beyond ASCII, whose order depends on the database's encoding.
+std::partial_ordering order_of(const Value& left, const Value& right, const Answer::Key& key) {
+  const auto rank = [&](const Value& value) -> std::pair<long double, Value> {
+    constexpr long double beyond_numbers = 1e1000L;
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) return {*integer, Null{}};
+    if (const auto* real = std::get_if<double>(&value))
+      return {std::clamp<long double>(*real, -1e400L, 1e400L), Null{}};
+    if (std::holds_alternative<Null>(value))
+      return {key.nulls_first == key.descending ? 2 * beyond_numbers : -beyond_numbers, value};
+    return {beyond_numbers, canonical(value, key.collation)};
+  };
+  const auto is_beyond_ascii = [](const Value& value) {
+    const auto* text = std::get_if<std::string>(&value);
+    return text != nullptr && std::ranges::any_of(*text, [](unsigned char byte) { return byte == 0 || byte > 127; });
+  };
+  if (left != right && (is_beyond_ascii(left) || is_beyond_ascii(right))) return std::partial_ordering::unordered;
+  return key.descending ? rank(right) <=> rank(left) : rank(left) <=> rank(right);
+}
 
-  /// Removes a row that `actual` may stand for, and returns its position.
-  std::optional<std::size_t> take(const Row& actual) {
-    const auto [hash, real] = place_of(actual);
-    const Tolerances& rounded = leniency_.rounded_columns;
-    const double reach = rounded.empty() || std::isinf(real) ? 0 : rounded.begin()->second.around(real);
-    const auto end = waiting_.upper_bound({hash, real + reach});
-    for (auto it = waiting_.lower_bound({hash, real - reach}); it != end; ++it) {
-      if (stands_for(actual, rows_[it->second])) return waiting_.extract(it).mapped();
+class Matcher {
+ public:
+  Matcher(const Answer& expected, std::span<const Row> actual, const Contract& contract, const Pools* pools)
+      : expected_(expected),
+        actual_(actual),
+        contract_(contract),
+        pools_(pools),
+        open_key_(std::ranges::find_if(expected.keys,
+                                       [&](const auto& key) { return is_open(key, contract.columns[key.column]); })),
+        groups_(tie_groups(expected, {expected.keys.begin(), open_key_}, &contract)),
+        pairing_(contract.columns, pools) {}
+
+  Comparison run() {
+    Mismatch mismatch{expected_.last - expected_.first, actual_.size()};
+    const bool has_right_count = mismatch.expected_count == mismatch.actual_count;
+    if (has_right_count) mismatch.misordered = misplaced_rows();
+    if (!has_right_count || !mismatch.misordered.empty()) {
+      compare_as_bags(mismatch);
+    } else {
+      mismatch.unexpected = overdrawn_rows();
+      if (mismatch.unexpected.empty()) mismatch.misordered = unsorted_rows();
+      if (mismatch.unexpected.empty() && mismatch.misordered.empty()) return verdict_on_the_rest();
     }
-    return std::nullopt;
+    if (contract_.rows) return *contract_.rows;
+    if (has_right_count && expected_.truncated && !groups_.empty() && groups_.back().end == expected_.rows.size()) {
+      return Inconclusive{"the limit may keep any of more rows than were read"};
+    }
+    return mismatch;
   }
 
  private:
-  /// The hash of a row's exact values, and its first rounded one.
-  using Place = std::pair<std::uint64_t, double>;
-
-  Value respelled(const Value& value) const {
-    return leniency_.spellings.contains(value) ? any_spelling(value) : value;
+  /// An expected row, as SQLite itself would give it.
+  Row shown(std::size_t position) const {
+    Row row = expected_.rows[position];
+    for (Value& value : row) value = pools_ != nullptr ? pools_->resolved(value) : value;
+    return row;
   }
 
-  Place place_of(const Row& row) const {
-    const Tolerances& rounded = leniency_.rounded_columns;
-    Place place;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const Value value = rounded.contains(i) ? as_real(row[i]) : row[i];
-      const auto* real = rounded.contains(i) ? std::get_if<double>(&value) : nullptr;
-      if (real == nullptr) {
-        place.first = (place.first * 31) + hash_of(respelled(value));
-      } else if (i == rounded.begin()->first && !std::isnan(*real)) {
-        place.second = *real;
+  std::span<const Row> rows_between(std::size_t begin, std::size_t end) const {
+    return std::span(expected_.rows).first(end).subspan(begin);
+  }
+
+  std::vector<MisorderedRow> misplaced_rows() {
+    std::vector<MisorderedRow> misplaced;
+    for (const TieGroup& group : groups_) {
+      const std::size_t start = group.kept_begin - expected_.first;
+      const auto partners = pairing_.pair(rows_between(group.begin, group.end), actual_.subspan(start, group.kept()));
+      for (std::size_t i = 0; i < partners.size(); ++i) {
+        if (!partners[i]) misplaced.push_back({start + i, actual_[start + i], shown(group.kept_begin + i)});
       }
     }
-    return place;
+    return misplaced;
   }
 
-  bool stands_for(const Row& actual, const Row& expected) const {
-    if (actual.size() != expected.size()) return false;
-    for (std::size_t i = 0; i < actual.size(); ++i) {
-      if (are_close(actual[i], expected[i], leniency_.rounded_columns, i)) continue;
-      if (respelled(actual[i]) != respelled(expected[i])) return false;
+  /// Of a group that LIMIT cuts, rows are missing only if too few of them came.
+  void compare_as_bags(Mismatch& mismatch) {
+    const std::size_t begin = groups_.empty() ? 0 : groups_.front().begin;
+    const auto partners = pairing_.pair(rows_between(begin, groups_.empty() ? 0 : groups_.back().end), actual_);
+    std::vector<bool> is_paired(expected_.rows.size());
+    for (const auto& [row, partner] : std::views::zip(actual_, partners)) {
+      if (partner) {
+        is_paired[begin + *partner] = true;
+      } else {
+        mismatch.unexpected.push_back(row);
+      }
     }
-    return true;
+    for (const TieGroup& group : groups_) {
+      auto absent =
+          std::views::iota(group.begin, group.end) | std::views::filter([&](std::size_t i) { return !is_paired[i]; });
+      for (const std::size_t i : absent | std::views::drop(group.spare())) mismatch.missing.push_back(shown(i));
+    }
+    if (!mismatch.missing.empty() || !mismatch.unexpected.empty()) mismatch.misordered.clear();
   }
 
-  const std::vector<Row>& rows_;
-  const Leniency& leniency_;
-  std::multimap<Place, std::size_t> waiting_;
+  std::vector<Row> overdrawn_rows() const {
+    for (std::size_t column = 0; pools_ != nullptr && !actual_.empty() && column < actual_[0].size(); ++column) {
+      if (contract_.columns[column].kind != picked) continue;
+      std::vector<Row> rows = pools_->overdrawn(expected_.rows, actual_, column);
+      if (!rows.empty()) return rows;
+    }
+    return {};
+  }
+
+  /// Where the expected rows could not settle the order, the actual rows must at least follow their own keys.
+  std::vector<MisorderedRow> unsorted_rows() {
+    const auto is_rounded = [&](const auto& key) { return contract_.columns[key.column].rounding.has_value(); };
+    if (open_key_ == expected_.keys.end() && std::ranges::none_of(expected_.keys, is_rounded)) return {};
+    for (std::size_t i = 1; i < actual_.size(); ++i) {
+      std::partial_ordering order = std::partial_ordering::equivalent;
+      for (const auto& key : expected_.keys) {
+        if (order != 0) break;
+        const bool is_shown = key.column < actual_[i].size() && contract_.columns[key.column].kind != unknown;
+        order = is_shown ? order_of(actual_[i - 1][key.column], actual_[i][key.column], key)
+                         : std::partial_ordering::unordered;
+      }
+      if (order > 0) return {{i - 1, actual_[i - 1], actual_[i]}};
+      is_order_checked_ = is_order_checked_ && order != std::partial_ordering::unordered;
+    }
+    return {};
+  }
+
+  /// For rows in which nothing wrong was found.
+  Comparison verdict_on_the_rest() const {
+    if (pairing_.gave_up()) return Inconclusive{"there are too many ways to pair the rows"};
+    for (const Freedom& freedom : std::span(contract_.columns).first(actual_.empty() ? 0 : actual_[0].size())) {
+      if (freedom.kind == unknown || (freedom.kind == picked && pools_ == nullptr)) return freedom.cause;
+    }
+    const bool is_cut = std::ranges::any_of(groups_, [](const TieGroup& group) { return group.spare() > 0; });
+    if (open_key_ != expected_.keys.end() && (is_cut || !is_order_checked_))
+      return contract_.columns[open_key_->column].cause;
+    return Match{};
+  }
+
+  const Answer& expected_;
+  std::span<const Row> actual_;
+  const Contract& contract_;
+  const Pools* pools_;
+  /// The expected rows are in the right order only up to this key.
+  std::vector<Answer::Key>::const_iterator open_key_;
+  std::vector<TieGroup> groups_;
+  Pairing pairing_;
+  bool is_order_checked_ = true;
 };
-
-/// Whether two rows changed places although both sides saw the same sums in them, so that later keys had to decide.
-bool ignores_later_keys(const Answer& expected, std::span<const Row, 2> actual, std::size_t first, std::size_t second,
-                        const Leniency& leniency) {
-  if (first < second || leniency.rounded_keys.empty() || expected.keys[first] == expected.keys[second]) return false;
-  return std::all_of(leniency.rounded_keys.begin(), leniency.rounded_keys.end(), [&](const auto& rounded) {
-    const std::size_t key = rounded.first;
-    const std::size_t column = expected.key_columns[key];
-    return column < actual[0].size() && actual[0][column] == actual[1][column] &&
-           expected.keys[first][key] == expected.keys[second][key] && expected.rows[first] != expected.rows[second];
-  });
-}
-
-std::vector<MisorderedRow> misplaced_rows(const Answer& expected, const std::vector<TieGroup>& groups,
-                                          std::span<const Row> actual, const Leniency& leniency) {
-  std::vector<MisorderedRow> misplaced;
-  for (const TieGroup& group : groups) {
-    RowPool pool(expected, group.begin, group.end, leniency);
-    std::optional<std::size_t> previous;
-    for (std::size_t i = group.kept_begin; i < group.kept_end; ++i) {
-      const std::size_t position = i - expected.first;
-      const std::optional<std::size_t> partner = pool.take(actual[position]);
-      if (!partner || (previous && ignores_later_keys(expected, actual.subspan(position - 1).first<2>(), *previous,
-                                                      *partner, leniency))) {
-        misplaced.push_back({position, actual[position], expected.rows[i]});
-      }
-      previous = partner;
-    }
-  }
-  return misplaced;
-}
-
-/// Compares as bags. Of a group that LIMIT cuts, rows are missing only if too few of them came.
-Mismatch bag_difference(const Answer& expected, const std::vector<TieGroup>& groups, std::span<const Row> actual,
-                        const Leniency& leniency) {
-  Mismatch mismatch{expected.last - expected.first, actual.size()};
-  RowPool pool(expected, groups.empty() ? 0 : groups.front().begin, groups.empty() ? 0 : groups.back().end, leniency);
-  std::vector<bool> paired(expected.rows.size());
-  for (const Row& row : actual) {
-    if (const auto partner = pool.take(row)) {
-      paired[*partner] = true;
-    } else {
-      mismatch.unexpected.push_back(row);
-    }
-  }
-  for (const TieGroup& group : groups) {
-    std::vector<Row> absent;
-    for (std::size_t i = group.begin; i < group.end; ++i) {
-      if (!paired[i]) absent.push_back(expected.rows[i]);
-    }
-    absent.resize(absent.size() - std::min(absent.size(), group.spare()));
-    mismatch.missing.append_range(absent);
-  }
-  return mismatch;
-}
 
 }  // namespace
 
-double Tolerance::around(double value) const { return std::max(absolute, relative * std::abs(value)); }
-
 AnswerDigest::AnswerDigest(const Answer& answer) : count_(answer.last - answer.first) {
-  for (const TieGroup& ties : tie_groups(answer, {})) {
+  for (const TieGroup& ties : tie_groups(answer, answer.keys, nullptr)) {
     Group& group = groups_.emplace_back(Group{ties.kept()});
     for (std::size_t i = ties.begin; i < ties.end; ++i) {
       const std::uint64_t hash = hash_of(answer.rows[i]);
       group.hash_sum += hash;
       if (ties.spare() > 0) group.candidates.push_back(hash);
     }
-    std::sort(group.candidates.begin(), group.candidates.end());
+    std::ranges::sort(group.candidates);
   }
 }
 
 bool AnswerDigest::accepts(std::span<const Row> actual) const {
   if (actual.size() != count_) return false;
   for (const Group& group : groups_) {
-    const std::span<const Row> rows = actual.first(group.count);
+    auto hashes = actual.first(group.count) | std::views::transform([](const Row& row) { return hash_of(row); });
     actual = actual.subspan(group.count);
     if (group.candidates.empty()) {
-      std::uint64_t hash_sum = 0;
-      for (const Row& row : rows) hash_sum += hash_of(row);
-      if (hash_sum != group.hash_sum) return false;
+      if (std::ranges::fold_left(hashes, std::uint64_t{0}, std::plus()) != group.hash_sum) return false;
       continue;
     }
-    std::vector<std::uint64_t> hashes(rows.size());
-    std::transform(rows.begin(), rows.end(), hashes.begin(), [](const Row& row) { return hash_of(row); });
-    std::sort(hashes.begin(), hashes.end());
-    if (!std::includes(group.candidates.begin(), group.candidates.end(), hashes.begin(), hashes.end())) return false;
+    std::vector sorted(std::from_range, hashes);
+    std::ranges::sort(sorted);
+    if (!std::ranges::includes(group.candidates, sorted)) return false;
   }
   return true;
 }
 
-std::optional<Mismatch> find_mismatch(const Answer& expected, std::span<const Row> actual, const Leniency& leniency) {
-  const std::vector<TieGroup> groups = tie_groups(expected, leniency);
-  std::vector<MisorderedRow> misplaced;
-  if (actual.size() == expected.last - expected.first) {
-    misplaced = misplaced_rows(expected, groups, actual, leniency);
-    if (misplaced.empty()) return std::nullopt;
-  }
-  Mismatch mismatch = bag_difference(expected, groups, actual, leniency);
-  if (mismatch.missing.empty() && mismatch.unexpected.empty()) mismatch.misordered = std::move(misplaced);
-  return mismatch;
-}
-
-bool has_unread_ties(const Answer& answer) {
-  if (!answer.truncated || answer.first == answer.last) return false;
-  return answer.keys.empty() || answer.keys[answer.last - 1] == answer.keys.back();
+Comparison match(const Answer& expected, std::span<const Row> actual, const Contract& contract, const Pools* pools) {
+  return Matcher(expected, actual, contract, pools).run();
 }
 
 }  // namespace reweave::props

@@ -2,36 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <optional>
-#include <set>
 #include <span>
 #include <vector>
 
 #include "props/oracle/answer.h"
+#include "props/oracle/contract/contract.h"
+#include "props/oracle/contract/pools.h"
 
 namespace reweave::props {
-
-/// How far two evaluations of a REAL that comes from a sum may lie apart.
-struct Tolerance {
-  double relative = 0;
-  double absolute = 0;
-
-  double around(double value) const;
-};
-
-/// By position, for those columns or keys that have any.
-using Tolerances = std::map<std::size_t, Tolerance>;
-
-/// The ways in which a right answer's values may differ from SQLite's. By default there are none.
-struct Leniency {
-  /// Values that share a group with one spelled differently (1 and 1.0, or 'a' and 'A'), so that either may stand for
-  /// it.
-  std::set<Value> spellings;
-
-  Tolerances rounded_columns;
-  Tolerances rounded_keys;
-};
 
 /// Recognises the strictly right answers from the hashes of their rows.
 class AnswerDigest {
@@ -52,10 +30,10 @@ class AnswerDigest {
   std::vector<Group> groups_;
 };
 
-/// How `actual` differs from every answer that `expected` and `leniency` allow, if it does.
-std::optional<Mismatch> find_mismatch(const Answer& expected, std::span<const Row> actual, const Leniency& leniency);
-
-/// Whether rows that were never read might tie with the last one that LIMIT keeps.
-bool has_unread_ties(const Answer& answer);
+/// A `Mismatch` if `actual` differs from `expected` in a way that the contract does not allow. Otherwise a `Match` if
+/// all of it could be checked, and `Inconclusive` if not. A `picked` column can be checked only if `expected` holds
+/// placeholders there, for `pools`.
+Comparison match(const Answer& expected, std::span<const Row> actual, const Contract& contract,
+                 const Pools* pools = nullptr);
 
 }  // namespace reweave::props

@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <format>
+#include <ranges>
 #include "props/sqlite/snapshot.h"
 #include "props/text/terms.h"
 
 namespace reweave::props {
 namespace {
+
+/// In double quotes an unknown name would pass for a string, and SQLite would not object.
+std::string backquoted(const std::string& name) {
+  return '`' + boost::algorithm::replace_all_copy(name, "`", "``") + '`';
+}
 
 /// Whether `objection` told something new.
 bool learn_from(std::string_view objection, Bindings& bindings) {
@@ -87,17 +93,16 @@ std::optional<SortKey> visible_key(Tokens term, const Select& select, const Bind
   return std::nullopt;
 }
 
-/// `sql` with no `main.` before any of `names`, so that they may mean common table expressions.
+/// `sql` with no schema before any of `names`, so that they may mean common table expressions.
 std::string without_schema(const std::string& sql, const std::set<std::string>& names) {
   const std::vector<Token> tokens = tokenize(sql);
-  std::string text;
-  const char* copied = sql.data();
+  std::vector<Edit> edits;
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
-    if (tokens[i].key != "main" || !tokens[i + 1].is(".") || !names.contains(tokens[i + 2].key)) continue;
-    text.append(copied, tokens[i].text.data());
-    copied = tokens[i + 2].text.data();
+    const bool is_schema = tokens[i].key == "main" || tokens[i].key == "temp";
+    if (is_schema && tokens[i + 1].is(".") && names.contains(tokens[i + 2].key))
+      edits.push_back({Tokens(tokens).subspan(i, 2), ""});
   }
-  return text.append(copied, sql.data() + sql.size());
+  return edited(tokens, std::move(edits));
 }
 
 std::string item_list(const Core& core) {
@@ -129,8 +134,7 @@ std::string expand_aliases(Tokens expression, const Core& core, const Bindings& 
     if (item && bindings.aliases.contains(token.key)) {
       text += std::format("({}) ", text_of(core.items[*item].expression));
     } else if (item && token.text.starts_with('"')) {
-      // In double quotes an unknown name would pass for a string, and SQLite would not object.
-      text += std::format("`{}` ", boost::algorithm::replace_all_copy(token.key, "`", "``"));
+      text += backquoted(token.key) + ' ';
     } else {
       text += std::format("{} ", token.text);
     }
@@ -138,16 +142,24 @@ std::string expand_aliases(Tokens expression, const Core& core, const Bindings& 
   return text;
 }
 
-std::string with_item(const Core& core, const std::string& item, Having having) {
-  const bool drops = having == Having::dropped && !core.having.empty();
-  return std::format("SELECT {}, {} {}", item_list(core), item,
-                     drops ? replaced(core.after_items, core.having, "1") : std::string(text_of(core.after_items)));
+std::string with_item(const Core& core, const std::string& item) {
+  const bool drops_having = !core.having.empty() && !has_word(tokenize(item), {"over"});
+  return std::format(
+      "SELECT {}, {} {}", item_list(core), item,
+      drops_having ? replaced(core.after_items, core.having, " 1 ") : std::string(text_of(core.after_items)));
 }
 
-std::string column_list(std::size_t width) {
-  std::string list = "c0";
-  for (std::size_t i = 1; i < width; ++i) list += std::format(", c{}", i);
+std::string column_list(std::size_t width, std::string_view pattern, std::string_view separator) {
+  std::string list;
+  for (std::size_t i = 0; i < width; ++i)
+    list.append(i == 0 ? "" : separator) += std::vformat(pattern, std::make_format_args(i));
   return list;
+}
+
+std::string plain_arms(const Select& select, std::string_view set_operator, std::size_t width) {
+  std::string arms = std::format("SELECT {} WHERE 0", column_list(width, "NULL"));
+  for (const Core& core : select.cores) arms += std::format(" {} {}", set_operator, text_of(core.whole));
+  return arms;
 }
 
 std::string name_columns(const std::string& select, std::size_t width) {
@@ -179,16 +191,47 @@ std::optional<KeyedSelect> with_sort_keys(const Select& select, const Bindings& 
   return keyed;
 }
 
+std::string with_tables(const Select& select, std::vector<std::string> tables) {
+  for (const Tokens table : select.common_tables) tables.emplace_back(text_of(table));
+  return tables.empty() ? std::string(text_of(select.body))
+                        : std::format("WITH {:n:} {}", tables, text_of(select.body));
+}
+
+std::string list_grouped_stars(const Connection& connection, const std::string& sql) {
+  const std::vector<Token> tokens = tokenize(sql);
+  const std::vector<Select> selects = outline_all(tokens);
+  std::vector<Edit> edits;
+  for (const Select& select : selects) {
+    for (const Core& core : select.cores) {
+      for (const SelectItem& item : core.items) {
+        if (!item.is_star() || !is_grouped(select, core)) continue;
+        const auto names_of = [&](std::string_view items) {
+          return connection
+              .prepare(std::format("{} SELECT {} FROM {}", text_of(selects[0].with), items, text_of(core.from)))
+              .column_names();
+        };
+        try {
+          const std::string_view table = text_of(item.whole.first(item.whole.size() - 1));
+          const auto qualified = [&](const std::string& name) { return std::format("{}{}", table, backquoted(name)); };
+          std::string columns = std::format("{:n:}", names_of(text_of(item.whole)) | std::views::transform(qualified));
+          names_of(columns);
+          edits.push_back({item.whole, std::move(columns)});
+        } catch (const SqliteError&) {
+          // The names are ambiguous, or the tables can be read only in place.
+          continue;
+        }
+      }
+    }
+  }
+  return edited(tokens, std::move(edits));
+}
+
 std::string inline_views(const Connection& connection, std::string_view sql) {
   const std::vector<Token> tokens = tokenize(sql);
   const Select select = outline(tokens);
-  const bool recursive = select.with.size() > 1 && select.with[1].is("recursive");
-  std::vector<std::string> tables;
   std::set<std::string> taken;
-  for (const Tokens table : split(select.with.subspan(select.with.empty() ? 0 : 1 + std::size_t{recursive}))) {
-    taken.insert(table[0].key);
-    tables.emplace_back(text_of(table));
-  }
+  for (const Tokens table : select.common_tables) taken.insert(table[0].key);
+  std::vector<std::string> tables;
   std::set<std::string> views;
   for (const View& view : read_views(connection, sql)) {
     // SQLite stores every view as `CREATE VIEW name [(columns)] AS select`.
@@ -204,7 +247,7 @@ std::string inline_views(const Connection& connection, std::string_view sql) {
     views.insert(lower_case(view.name));
   }
   if (views.empty()) return std::string(sql);
-  return without_schema(std::format("WITH {:n:} {}", tables, text_of(select.body)), views);
+  return without_schema(with_tables(select, std::move(tables)), views);
 }
 
 }  // namespace reweave::props

@@ -63,10 +63,13 @@ Outcome Runner::run_query(const Record& record, const QueryRecord& query) {
   }
   Trial trial(subject, planned);
   const CheckedRun run = trial.simulate(*sim::make_strategy("random", choices.seed()));
-  Outcome outcome =
-      run.failure() != nullptr
-          ? Outcome{.status = Status::failed, .reason = summary_of(*run.failure()), .trace = trial.trace(run)}
-          : judge(query, trial.rows(), run.judgement, subject);
+  Outcome outcome;
+  if (run.failure() != nullptr) {
+    outcome = {.status = Status::failed, .trace = trial.trace(run)};
+    outcome.reason = summary_of(*outcome.trace->failure);
+  } else {
+    outcome = judge(query, trial.rows(), run.judgement, subject);
+  }
   outcome.parallel = planned.prepared.task_count() > 0;
   return outcome;
 }
@@ -85,7 +88,8 @@ Outcome Runner::judge(const QueryRecord& query, std::span<const Row> rows, const
     if (!oracle.unanswered() && find_difference(render(oracle.rows(), query), query)) {
       return {Status::failed, *difference + "; SQLite differs from the file too"};
     }
-    if (const auto* doubt = std::get_if<Inconclusive>(&judgement)) return {Status::unsupported, doubt->reason};
+    if (const auto* doubt = std::get_if<Inconclusive>(&judgement))
+      return {Status::unsupported, "inconclusive for " + heading_of(*doubt)};
     return {Status::passed_by_contract};
   }
   if (query.label.empty()) return {};

@@ -13,8 +13,8 @@ class StepLimit {
  public:
   StepLimit(const Connection& connection, std::uint64_t steps)
       : handle_(steps > 0 ? connection.handle() : nullptr), periods_(steps / period) {
-    const auto is_spent = [](void* self) { return static_cast<int>(static_cast<StepLimit*>(self)->spend()); };
-    if (handle_ != nullptr) sqlite3_progress_handler(handle_, period, is_spent, this);
+    const auto count_period = [](void* self) { return static_cast<int>(static_cast<StepLimit*>(self)->spend()); };
+    if (handle_ != nullptr) sqlite3_progress_handler(handle_, period, count_period, this);
   }
 
   StepLimit(const StepLimit&) = delete;
@@ -23,6 +23,8 @@ class StepLimit {
   ~StepLimit() {
     if (handle_ != nullptr) sqlite3_progress_handler(handle_, 0, nullptr, nullptr);
   }
+
+  bool is_spent() const { return periods_spent_ > periods_; }
 
  private:
   static constexpr int period = 1000;

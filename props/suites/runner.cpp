@@ -73,7 +73,7 @@ std::optional<Finding> SuiteRunner::check(const QueryProperty& property, const S
   summary_.tally += report.tally;
   if (report.verdict == Verdict::inconclusive) {
     ++summary_.inconclusive;
-    add_count(summary_.reasons, report.inconclusive->reason);
+    add_count(summary_.reasons, heading_of(*report.inconclusive));
   } else if (report.verdict == Verdict::pass && report.expected_rows == 0) {
     ++summary_.empty;
   }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "props/model/value.h"
+#include "props/text/terms.h"
+
 namespace reweave::props {
 namespace {
 
@@ -68,6 +71,12 @@ void find_selects(Tokens tokens, bool in_from, std::vector<Select>& selects) {
 
 }  // namespace
 
+std::string SelectItem::name() const {
+  if (!alias.empty()) return alias;
+  const Tokens bare = without_collate(unwrapped(expression));
+  return is_column(bare) ? bare.back().key : lower_case(text_of(expression));
+}
+
 bool Core::has_star() const {
   return std::any_of(items.begin(), items.end(), [](const SelectItem& item) { return item.is_star(); });
 }
@@ -100,6 +109,7 @@ std::vector<OrderTerm> order_terms(Tokens list) {
 Select outline(Tokens tokens) {
   Select select{.whole = tokens, .body = tokens};
   select.with = take_until(select.body, {"select", "values"});
+  select.common_tables = split(drop(select.with, select.with.size() > 1 && select.with[1].is("recursive") ? 2 : 1));
   Tokens rest = select.body;
   select.unordered = take_until(rest, {"order", "limit"});
   select.order_by = order_terms(drop(take_until(rest, {"limit"}), 2));

@@ -15,6 +15,8 @@ struct SelectItem {
   std::string alias;
 
   bool is_star() const { return expression.back().is("*"); }
+  /// In lower case, as an enclosing query would name it.
+  std::string name() const;
 };
 
 /// One arm of a compound, or all of a simple SELECT up to its ORDER BY. A VALUES list has no items.
@@ -48,13 +50,17 @@ struct Select {
   Use use = Use::result;
   Tokens whole;
   Tokens with;
-  Tokens body;       ///< All that follows `with`.
-  Tokens unlimited;  ///< `whole` up to its LIMIT.
-  Tokens unordered;  ///< `body` up to its ORDER BY or LIMIT.
+  std::vector<Tokens> common_tables;  ///< Each `name AS (...)` of `with`.
+  Tokens body;                        ///< All that follows `with`.
+  Tokens unlimited;                   ///< `whole` up to its LIMIT.
+  Tokens unordered;                   ///< `body` up to its ORDER BY or LIMIT.
   std::vector<Core> cores;
   std::vector<OrderTerm> order_by;
   Tokens limit;
   Tokens offset;
+
+  /// Whether it is a subquery of which only some rows count, so that their order does.
+  bool is_cut() const { return use == Use::scalar || (!limit.empty() && (use == Use::table || use == Use::list)); }
 
   /// Whether it has an arm that removes duplicates, and COLLATE in its ORDER BY.
   bool is_recollated_set() const;

@@ -146,4 +146,16 @@ std::optional<std::size_t> aliased_item(Tokens term, const Core& core) {
   return std::nullopt;
 }
 
+Tokens resolved(Tokens term, const Core& core) {
+  const Tokens bare = without_collate(unwrapped(term));
+  const auto ordinal = whole_number(bare);
+  const auto item = ordinal && !core.has_star() ? std::optional(*ordinal - 1) : aliased_item(bare, core);
+  return unwrapped(item && *item < core.items.size() ? core.items[*item].expression : term);
+}
+
+bool is_grouped(const Select& select, const Core& core) {
+  const Tokens arm = select.cores.size() == 1 ? select.body : core.whole;
+  return !core.group_by.empty() || std::ranges::any_of(calls_in(arm), &Call::is_aggregate);
+}
+
 }  // namespace reweave::props

@@ -53,4 +53,10 @@ std::optional<std::size_t> whole_number(Tokens expression);
 /// The position in the select list of the item that `term` names by its alias.
 std::optional<std::size_t> aliased_item(Tokens term, const Core& core);
 
+/// The expression that a term of GROUP BY or ORDER BY stands for: an item if it names one, and otherwise the term.
+Tokens resolved(Tokens term, const Core& core);
+
+/// Whether an arm has GROUP BY, or an aggregate that is not in a subquery.
+bool is_grouped(const Select& select, const Core& core);
+
 }  // namespace reweave::props

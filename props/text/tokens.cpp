@@ -45,15 +45,6 @@ std::size_t number_length(std::string_view rest) {
   return length;
 }
 
-std::string unquoted(std::string_view text) {
-  std::string name;
-  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
-    name += text[i];
-    if (text[i] == text[0] && text[0] != '[') ++i;
-  }
-  return name;
-}
-
 Token first_token(std::string_view rest) {
   const auto verbatim = [rest](Token::Kind kind, std::size_t length) {
     return Token{kind, rest.substr(0, length), std::string(rest.substr(0, length))};
@@ -120,6 +111,27 @@ std::string_view text_of(Tokens tokens) {
 std::string replaced(Tokens whole, Tokens part, std::string_view replacement) {
   std::string text(text_of(whole).begin(), text_of(part).begin());
   return text.append(replacement).append(text_of(part).end(), text_of(whole).end());
+}
+
+std::string edited(Tokens whole, std::vector<Edit> edits) {
+  std::ranges::sort(edits, {}, [](const Edit& edit) { return std::pair(edit.at.data(), -std::ssize(edit.at)); });
+  std::string text;
+  const char* copied = text_of(whole).begin();
+  for (const auto& [at, replacement] : edits) {
+    if (text_of(at).begin() < copied) continue;
+    text.append(copied, text_of(at).begin()).append(" ").append(replacement).append(" ");
+    copied = text_of(at).end();
+  }
+  return text.append(copied, text_of(whole).end());
+}
+
+std::string unquoted(std::string_view text) {
+  std::string name;
+  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+    name += text[i];
+    if (text[i] == text[0] && text[0] != '[') ++i;
+  }
+  return name;
 }
 
 std::size_t find_keyword(Tokens tokens, std::initializer_list<std::string_view> keywords) {

@@ -37,6 +37,17 @@ std::string_view text_of(Tokens tokens);
 /// `whole` with `part`, which lies within it, replaced.
 std::string replaced(Tokens whole, Tokens part, std::string_view replacement);
 
+struct Edit {
+  Tokens at;
+  std::string text;
+};
+
+/// `whole` with each edit made, but for those that lie within another.
+std::string edited(Tokens whole, std::vector<Edit> edits);
+
+/// The content of a quoted name or string.
+std::string unquoted(std::string_view text);
+
 /// The position of the first outermost token that is one of `keywords`, or `tokens.size()`.
 std::size_t find_keyword(Tokens tokens, std::initializer_list<std::string_view> keywords);
 

@@ -49,6 +49,7 @@ std::vector<std::string> describe(const Failure& failure) {
   append_indented(lines, format_waits(failure.waits), "");
   append_indented(lines, failure.message);
   if (failure.rows) append_indented(lines, describe(*failure.rows));
+  if (failure.blame) append_indented(lines, std::format("blame: {}", name_of(*failure.blame)));
   append_indented(lines, failure.diagnosis);
   return lines;
 }

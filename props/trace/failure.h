@@ -58,6 +58,17 @@ static_assert(failure_kind_names.size() == static_cast<std::size_t>(FailureKind:
 
 constexpr std::string_view name_of(FailureKind kind) { return failure_kind_names[std::to_underlying(kind)]; }
 
+/// What wrong rows are due to.
+enum class Blame {
+  threads,  ///< The plan is right at DOP 1.
+  plan,     ///< The plan is wrong at DOP 1 too, and differs from the serial plan.
+  dialect,  ///< The serial plan agrees with the run, and SQLite does not.
+};
+
+inline constexpr std::array<std::string_view, 3> blame_names{"threads", "plan", "dialect"};
+
+constexpr std::string_view name_of(Blame blame) { return blame_names[std::to_underlying(blame)]; }
+
 struct Failure {
   FailureKind kind = FailureKind::wrong_rows;
   /// What went wrong. It may hold the user's text, unescaped.
@@ -68,9 +79,11 @@ struct Failure {
   std::optional<engine::NodeId> node;
   /// For a deadlock that the engine saw.
   std::vector<engine::WaitEdge> waits;
-  /// How the rows differ from SQLite's.
+  /// How the rows differ from the serial plan's, or else from SQLite's.
   std::optional<Mismatch> rows;
-  /// What the comparison of SQLite, the serial engine and the parallel engine says of wrong rows.
+  /// For `wrong_rows`, once it is in a trace.
+  std::optional<Blame> blame;
+  /// What further runs say of where the fault lies.
   std::string diagnosis;
 };
 

@@ -127,10 +127,12 @@ class SltCommand final : public Command {
     std::string trace_path;
     if (outcome.trace && traces_written_++ < max_traces) trace_path = save_finding(*outcome.trace, out_, files_).path;
     if (json_) {
+      const std::optional<props::Blame> blame = outcome.trace ? outcome.trace->failure->blame : std::nullopt;
       print_json({{"file", path},
                   {"line", record.line},
                   {"sql", record.sql},
                   {"reason", outcome.reason},
+                  {"blame", blame ? nlohmann::ordered_json(name_of(*blame)) : nlohmann::ordered_json()},
                   {"trace", trace_path.empty() ? nlohmann::ordered_json() : nlohmann::ordered_json(trace_path)}});
       return;
     }

@@ -52,7 +52,8 @@ nlohmann::ordered_json json_of(const Finding& finding) {
 }
 
 nlohmann::ordered_json json_of(const props::Inconclusive& inconclusive) {
-  return {{"reason", inconclusive.reason}, {"clause", inconclusive.clause}};
+  return {
+      {"question", name_of(inconclusive.question)}, {"reason", inconclusive.reason}, {"clause", inconclusive.clause}};
 }
 
 }  // namespace reweave::cli

@@ -35,7 +35,7 @@ void print_finding(const Finding& finding);
 /// The `failure` field of --json.
 nlohmann::ordered_json json_of(const Finding& finding);
 
-/// The fields `reason` and `clause`.
+/// The fields `question`, `reason` and `clause`.
 nlohmann::ordered_json json_of(const props::Inconclusive& inconclusive);
 
 }  // namespace reweave::cli

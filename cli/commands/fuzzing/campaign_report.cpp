@@ -45,11 +45,15 @@ void print_campaign_report(const fuzz::Report& report) {
   print_line();
   print_reach("plan shapes", totals.census.shapes.size(), totals.census.missed_shapes());
   print_reach("probes", totals.census.probes.size(), totals.census.missed_probes());
+  for (const auto& [reason, count] : totals.reasons) {
+    print_line(std::format("{} inconclusive for {}", with_commas(count), printable(reason)));
+  }
   for (const fuzz::Finding& finding : report.findings) {
     print_line();
     print_line(std::format("{}  first met by {}/{}, {} in all", styled(printable(finding.id), Style::bad),
                            printable(finding.target), printable(finding.build), with_commas(report.hits_of(finding))));
     print_line(engine::displayable(finding.message, 1000));
+    if (const auto blame = finding.blame()) print_line(std::format("blame: {}", name_of(*blame)));
     print_line("replay: " + printable(replay_command(finding)));
   }
   print_line();

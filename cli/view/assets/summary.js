@@ -55,21 +55,25 @@ function moreRows({ count, shown }) {
   return more > 0 && element("tr", {}, element("td", { class: "hint", colspan: 99 }, `and ${withCommas(more)} more`));
 }
 
-function differenceSection({ expectedCount, actualCount, missing, unexpected, misordered }, columns) {
+function differenceSection({ reference, expectedCount, actualCount, missing, unexpected, misordered }, columns) {
   const row = (kind, label, values) => element("tr", { class: kind }, element("th", {}, label), valueCells(values));
   const rows = [
-    missing.shown.map((values) => row("missing", "− only in SQLite", values)),
+    missing.shown.map((values) => row("missing", `− only in ${reference}`, values)),
     moreRows(missing),
-    unexpected.shown.map((values) => row("unexpected", "+ only in reweave", values)),
+    unexpected.shown.map((values) => row("unexpected", "+ only in this run", values)),
     moreRows(unexpected),
     misordered.shown.map(({ position, expected, actual }) => [
-      row("missing", `− row ${position + 1} in SQLite`, expected),
-      row("unexpected", `+ row ${position + 1} in reweave`, actual),
+      row("missing", `− row ${position + 1} in ${reference}`, expected),
+      row("unexpected", `+ row ${position + 1} in this run`, actual),
     ]),
     moreRows(misordered),
   ];
-  const totals = `SQLite returned ${counted(expectedCount, "row")}, and reweave ${withCommas(actualCount)}.`;
-  return section("Difference from SQLite", element("p", { class: "hint" }, totals), table(["", ...columns], rows));
+  const totals = `This run returned ${counted(actualCount, "row")}, and ${reference} ${withCommas(expectedCount)}.`;
+  return section(
+    `Difference from ${reference}`,
+    element("p", { class: "hint" }, totals),
+    table(["", ...columns], rows),
+  );
 }
 
 function busiest(node) {
@@ -109,7 +113,8 @@ function findingSection(summary, plan, run) {
 export function summarySections(summary, plan, run) {
   return [
     masthead({ ...summary, facts: facts(summary, plan, run) }),
-    summary.diagnosis && element("p", { class: "diagnosis" }, summary.diagnosis),
+    (summary.blame || summary.diagnosis) &&
+      element("p", { class: "diagnosis" }, summary.blame && `Blame: ${summary.blame}. `, summary.diagnosis),
     element(
       "div",
       { class: "summary" },

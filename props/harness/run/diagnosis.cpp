@@ -129,15 +129,12 @@ class DifferenceSearch {
   std::optional<NodeId> first_;
 };
 
-/// The same plan with one thread a branch, and with sizes at which nothing is cut up or spilled.
-Planned at_ease(const Planned& planned) {
+/// The same plan with one thread a branch.
+Planned at_dop_one(const Planned& planned, engine::Settings settings) {
   engine::Plan plan = planned.prepared.plan();
   plan.dop.reset();
-  return {{std::move(plan), engine::Settings{}}, planned.recipe};
-}
-
-bool gives_right_rows(Subject& subject, const Planned& planned, engine::Observer* watcher = nullptr) {
-  return Trial(subject, planned, watcher).simulate(*sim::make_strategy("random", 1)).failure() == nullptr;
+  settings.dop = 1;
+  return {{std::move(plan), std::move(settings)}, planned.recipe};
 }
 
 std::set<std::string_view> operators_of(const engine::Plan& plan) {
@@ -146,14 +143,14 @@ std::set<std::string_view> operators_of(const engine::Plan& plan) {
   return names;
 }
 
-std::string blame_plan(const engine::Plan& plan, const engine::Plan& serial) {
-  std::set<std::string_view> suspects = operators_of(plan);
-  for (const std::string_view name : operators_of(serial)) suspects.erase(name);
-  std::string text =
-      "The serial plan agrees with SQLite. This plan is wrong even at DOP 1, so the planner or an operator is at "
-      "fault.";
-  if (!suspects.empty()) text += std::format("\nOnly this plan uses: {:n:}.", suspects);
-  return text;
+std::string operators_to_suspect(Subject& subject, const Planned& planned) try {
+  std::set<std::string_view> suspects = operators_of(planned.prepared.plan());
+  const Planned serial = subject.plan(planned.prepared.settings(), {.kind = Recipe::Kind::serial});
+  for (const std::string_view name : operators_of(serial.prepared.plan())) suspects.erase(name);
+  return suspects.empty() ? "" : std::format("\nThe serial plan does not use: {:n:}.", suspects);
+} catch (const engine::Error&) {
+  // A plan that was written by hand may go with SQL that the engine refuses.
+  return "";
 }
 
 void name_first_difference(Subject& subject, const Planned& planned, const BagCollector& right, Trace& trace) {
@@ -172,23 +169,42 @@ void name_first_difference(Subject& subject, const Planned& planned, const BagCo
 
 }  // namespace
 
-void diagnose(Subject& subject, const Planned& planned, Trace& trace) {
-  if (!trace.failure || trace.failure->kind != FailureKind::wrong_rows) return;
-  std::string& diagnosis = trace.failure->diagnosis;
-  const Planned serial = subject.plan(planned.prepared.settings(), {.kind = Recipe::Kind::serial});
-  const bool serial_is_right = gives_right_rows(subject, serial);
-  const Planned eased = at_ease(planned);
-  BagCollector right(eased.prepared);
-  if (!gives_right_rows(subject, eased, &right)) {
-    diagnosis = serial_is_right ? blame_plan(planned.prepared.plan(), serial.prepared.plan())
-                                : "The serial engine differs from SQLite too, so threads are not at fault.";
-    return;
+Blame find_blame(Subject& subject, const Planned& planned, const Mismatch& rows, const std::optional<Fault>& fault) {
+  if (rows.question == Question::sqlite && subject.oracle().serial_plan_differs()) return Blame::dialect;
+  if (planned.prepared.task_count() == 0) return Blame::plan;
+  const Planned alone = at_dop_one(planned, planned.prepared.settings());
+  // Refused memory changes an operator's method on one thread as on many.
+  const bool was_refused = fault && fault->kind == FaultKind::refused_memory;
+  Trial trial(subject, alone);
+  // Even at DOP 1 each branch has a thread, so the plan is to blame only if the schedule makes no difference.
+  constexpr int schedules = 4;
+  const auto strategy = sim::make_strategy("portfolio", 1);
+  for (int i = 0; i < schedules; ++i) {
+    const auto same_fault = was_refused ? std::optional(Fault{fault->kind, FromStep{}}) : std::nullopt;
+    if (trial.simulate(*strategy, same_fault).failure() == nullptr) return Blame::threads;
   }
-  diagnosis =
-      serial_is_right
-          ? "The serial engine agrees with SQLite, and so does this plan at DOP 1 with the default sizes."
-          : "The serial engine differs from SQLite too, but this plan is right at DOP 1 with the default sizes.";
-  name_first_difference(subject, planned, right, trace);
+  return Blame::plan;
+}
+
+void diagnose(Subject& subject, const Planned& planned, Trace& trace) {
+  if (!trace.failure || !trace.failure->blame) return;
+  std::string& diagnosis = trace.failure->diagnosis;
+  switch (*trace.failure->blame) {
+    case Blame::dialect:
+      diagnosis = "The serial plan differs from SQLite too, so threads are not at fault.";
+      return;
+    case Blame::plan:
+      diagnosis = "This plan is wrong even at DOP 1, so the planner or an operator is at fault." +
+                  operators_to_suspect(subject, planned);
+      break;
+    case Blame::threads:
+      diagnosis = "This plan is right at DOP 1.";
+  }
+  const Planned eased = at_dop_one(planned, {});
+  BagCollector right(eased.prepared);
+  if (Trial(subject, eased, &right).simulate(*sim::make_strategy("random", 1)).failure() == nullptr) {
+    name_first_difference(subject, planned, right, trace);
+  }
 }
 
 }  // namespace reweave::props

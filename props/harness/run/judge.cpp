@@ -42,18 +42,22 @@ Judgement judge_error(const Evidence& evidence) {
   // Whether a row that overflows is reached at all depends on the plan. The other two are limits, not bugs.
   const ErrorKind kind = error.kind();
   if (kind == ErrorKind::overflow || kind == ErrorKind::unsupported || kind == ErrorKind::out_of_memory) {
-    return Inconclusive{std::format("the engine gave no answer: {}", error.what()), ""};
+    return Inconclusive{std::format("the engine gave no answer ({})", error.what()), ""};
   }
   return failure_of(error);
 }
 
-Judgement judge_rows(const Evidence& evidence, Oracle* oracle) {
+Judgement judge_rows(const Evidence& evidence, Oracle* oracle) try {
   const bool is_whole = evidence.fault != FaultKind::early_close;
   Comparison comparison = oracle != nullptr && is_whole ? oracle->compare(evidence.rows) : Match{};
   if (auto* mismatch = std::get_if<Mismatch>(&comparison)) return failure_of_rows(std::move(*mismatch), evidence);
   if (evidence.violation != nullptr) return *evidence.violation;
   if (auto* inconclusive = std::get_if<Inconclusive>(&comparison)) return std::move(*inconclusive);
   return Passed{};
+} catch (const engine::Error& error) {
+  Failure failure = failure_of(error);
+  failure.diagnosis = "The serial plan met this, as it ran for comparison.";
+  return failure;
 }
 
 }  // namespace

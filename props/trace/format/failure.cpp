@@ -36,7 +36,8 @@ std::span<const Element> examples_of(const std::vector<Element>& all) {
 }
 
 Json json_of_mismatch(const Mismatch& rows) {
-  return {{"expected_count", rows.expected_count},
+  return {{"question", name_of(rows.question)},
+          {"expected_count", rows.expected_count},
           {"actual_count", rows.actual_count},
           {"missing", json_of_rows(examples_of(rows.missing))},
           {"unexpected", json_of_rows(examples_of(rows.unexpected))},
@@ -44,8 +45,13 @@ Json json_of_mismatch(const Mismatch& rows) {
 }
 
 Mismatch read_mismatch(const Field& rows) {
-  return {rows["expected_count"].count(), rows["actual_count"].count(), rows["missing"].each(&Field::row),
-          rows["unexpected"].each(&Field::row), rows["misordered"].each(read_misordered)};
+  const auto question = rows.find("question");
+  return {rows["expected_count"].count(),
+          rows["actual_count"].count(),
+          rows["missing"].each(&Field::row),
+          rows["unexpected"].each(&Field::row),
+          rows["misordered"].each(read_misordered),
+          question ? question->named<Question>(question_names) : Question::sqlite};
 }
 
 }  // namespace
@@ -63,6 +69,7 @@ Json json_of_failure(const Failure& failure) {
           {"node", failure.node ? Json(*failure.node) : Json()},
           {"waits", json_of_each(failure.waits, json_of_wait)},
           {"rows", failure.rows ? json_of_mismatch(*failure.rows) : Json()},
+          {"blame", failure.blame ? Json(name_of(*failure.blame)) : Json()},
           {"diagnosis", json_of_text(failure.diagnosis)}};
 }
 
@@ -74,6 +81,7 @@ Failure read_failure(const Field& field) {
                   .diagnosis = field["diagnosis"].text()};
   if (const auto node = field.find("node")) failure.node = node->up_to();
   if (const auto rows = field.find("rows")) failure.rows = read_mismatch(*rows);
+  if (const auto blame = field.find("blame")) failure.blame = blame->named<Blame>(blame_names);
   return failure;
 }
 
