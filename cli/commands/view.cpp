@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <filesystem>
 
 #include "cli/commands/commands.h"
@@ -5,6 +7,7 @@
 #include "cli/frame/terminal.h"
 #include "cli/view/view.h"
 #include "props/io/files.h"
+#include "props/io/readers.h"
 
 namespace reweave::cli {
 namespace {
@@ -35,6 +38,7 @@ class ViewCommand final : public Command {
     const std::string title = std::filesystem::path(input_.path()).filename();
     const std::string text = format_ == "html" ? to_trace_page(trace, title) : to_perfetto(trace, title);
     if (!output_) {
+      props::narrow_mode(STDOUT_FILENO, input_.input_paths(trace));
       print(text);
       return ExitStatus::passed;
     }

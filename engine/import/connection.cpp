@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <format>
+#include <fstream>
 
 #include "engine/data/error.h"
 
@@ -10,13 +11,27 @@ namespace {
 
 constexpr int lock_patience_ms = 5000;
 
+/// `path` is absolute.
 std::string file_uri(const std::filesystem::path& path) {
   std::string uri = "file://";
-  for (const unsigned char byte : std::filesystem::absolute(path).string()) {
+  for (const unsigned char byte : path.string()) {
     uri +=
         std::isalnum(byte) != 0 || byte == '/' ? std::string(1, static_cast<char>(byte)) : std::format("%{:02X}", byte);
   }
   return uri;
+}
+
+/// Whether SQLite keeps anything in the file beside `database` whose name ends in `suffix`.
+bool has_content(const std::filesystem::path& database, const char* suffix) {
+  std::error_code absent;
+  return std::filesystem::file_size(database.string() + suffix, absent) > 0 && !absent;
+}
+
+bool starts_as_database(const std::filesystem::path& path) {
+  constexpr std::string_view header("SQLite format 3\0", 16);
+  std::string start(header.size(), ' ');
+  std::ifstream(path, std::ios::binary).read(start.data(), header.size());
+  return start == header;
 }
 
 ErrorKind kind_of_code(int code) {
@@ -47,21 +62,34 @@ SqliteConnection SqliteConnection::in_memory(std::string origin) {
 }
 
 std::optional<SqliteConnection> SqliteConnection::read_only(const std::filesystem::path& path) {
-  SqliteConnection connection(file_uri(path), SQLITE_OPEN_READONLY, path.string());
+  // The journal and the log lie beside the file itself, wherever the links to it are.
+  std::error_code nameless;
+  const std::filesystem::path file = std::filesystem::canonical(path, nameless);
+  if (nameless || !std::filesystem::equivalent(file, path, nameless)) {
+    if (!starts_as_database(path)) return std::nullopt;
+    throw Error(ErrorKind::bad_input,
+                path.string() + ": the database has been deleted or has no name, so its journal cannot be found");
+  }
+  SqliteConnection connection(file_uri(file), SQLITE_OPEN_READONLY, path.string());
   int code = connection.begin_snapshot();
-  const bool cannot_share = code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
-  const auto has_companion = [&](const char* suffix) {
-    std::error_code cannot_exist;
-    return std::filesystem::exists(path.string() + suffix, cannot_exist);
-  };
-  if (cannot_share && !has_companion("-wal") && !has_companion("-journal")) {
+  const bool cannot_share = (code == SQLITE_CANTOPEN || code == SQLITE_READONLY) && !connection.was_interrupted();
+  if (cannot_share && has_content(file, "-wal")) {
+    throw Error(ErrorKind::bad_input,
+                std::format("{}: its log {}-wal cannot be read here; copy both files to a folder that you can write",
+                            path.string(), file.string()));
+  }
+  if (cannot_share && !has_content(file, "-journal")) {
     // A database in WAL mode, in a folder that we may not write. With no log, no one has it open and it is whole.
-    connection = SqliteConnection(file_uri(path) + "?immutable=1", SQLITE_OPEN_READONLY, path.string());
+    connection = SqliteConnection(file_uri(file) + "?immutable=1", SQLITE_OPEN_READONLY, path.string());
     code = connection.begin_snapshot();
   }
   if (code == SQLITE_NOTADB) return std::nullopt;
   if (code != SQLITE_OK) connection.fail();
   return connection;
+}
+
+bool SqliteConnection::was_interrupted() const {
+  return sqlite3_extended_errcode(handle()) == SQLITE_READONLY_ROLLBACK;
 }
 
 int SqliteConnection::begin_snapshot() const {
@@ -70,11 +98,11 @@ int SqliteConnection::begin_snapshot() const {
 }
 
 void SqliteConnection::fail(std::string_view place) const {
-  const bool was_interrupted = sqlite3_extended_errcode(handle()) == SQLITE_READONLY_ROLLBACK;
-  throw Error(kind_of_code(sqlite3_errcode(handle())),
-              std::format("{}: {}", place,
-                          was_interrupted ? "a write to it was interrupted; open it once with sqlite3 to roll that back"
-                                          : sqlite3_errmsg(handle())));
+  throw Error(
+      kind_of_code(sqlite3_errcode(handle())),
+      std::format("{}: {}", place,
+                  was_interrupted() ? "a write to it was interrupted; open it once with sqlite3 to roll that back"
+                                    : sqlite3_errmsg(handle())));
 }
 
 void SqliteConnection::execute(const char* sql) const {

@@ -40,6 +40,9 @@ class SqliteConnection {
   /// Returns SQLite's code.
   int begin_snapshot() const;
 
+  /// Whether the latest error was a hot journal, which only a writer can roll back.
+  bool was_interrupted() const;
+
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::string origin_;
 };

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cctype>
 #include <format>
+#include <ranges>
 
 #include "engine/data/collation.h"
 #include "engine/data/error.h"
+#include "engine/import/sandbox.h"
 
 namespace reweave::engine {
 namespace {
@@ -14,20 +16,6 @@ namespace {
 std::string_view after_next(std::string_view text, std::string_view end, std::size_t from) {
   const std::size_t at = text.find(end, from);
   return text.substr(at == std::string_view::npos ? text.size() : at + end.size());
-}
-
-/// Other pragmas tune a file, or would change what queries mean to the oracle.
-bool shapes_the_data(std::string_view pragma) {
-  constexpr std::string_view pragmas[] = {"foreign_keys",       "defer_foreign_keys",       "recursive_triggers",
-                                          "legacy_alter_table", "ignore_check_constraints", "writable_schema"};
-  return std::any_of(std::begin(pragmas), std::end(pragmas), [&](auto name) { return same_name(name, pragma); });
-}
-
-int authorise(void* /*unused*/, int action, const char* first, const char* second, const char* /*database*/,
-              const char* /*trigger*/) {
-  if (action == SQLITE_PRAGMA) return shapes_the_data(first) ? SQLITE_OK : SQLITE_IGNORE;
-  const bool loads_code = action == SQLITE_FUNCTION && same_name(second, "load_extension");
-  return action == SQLITE_ATTACH || loads_code ? SQLITE_DENY : SQLITE_OK;
 }
 
 std::string from_utf16(std::string_view marked, const std::string& origin) {
@@ -60,9 +48,13 @@ std::string_view skip_blanks(std::string_view sql) {
 }
 
 /// Makes each lone CR outside quotes an LF. Otherwise all that follows `--` would be taken for a comment.
+/// A file that ends every line in CRLF loses those CRs within quotes too, as it does in the sqlite3 shell.
 void mend_line_ends(std::string& sql) {
+  bool has_crlf_outside_quotes = false;
   const auto mend = [&](std::size_t at) {
-    if (at < sql.size() && sql[at] == '\r' && sql[at + 1] != '\n') sql[at] = '\n';
+    if (sql[at] != '\r') return;
+    has_crlf_outside_quotes |= sql[at + 1] == '\n';
+    if (sql[at + 1] != '\n') sql[at] = '\n';
   };
   for (std::string_view rest = sql; !rest.empty();) {
     if (starts_quoted(rest)) {
@@ -76,12 +68,17 @@ void mend_line_ends(std::string& sql) {
       rest.remove_prefix(1);
     }
   }
+  const auto is_lone_lf = [](char before, char byte) { return byte == '\n' && before != '\r'; };
+  if (has_crlf_outside_quotes && std::ranges::adjacent_find(sql, is_lone_lf) == sql.end()) {
+    sql = sql | std::views::split(std::string_view("\r\n")) | std::views::join_with('\n') |
+          std::ranges::to<std::string>();
+  }
 }
 
 class ScriptRunner {
  public:
-  ScriptRunner(const SqliteConnection& connection, std::string text)
-      : connection_(connection), text_(std::move(text)) {}
+  ScriptRunner(Sandbox& sandbox, std::string text)
+      : sandbox_(sandbox), connection_(sandbox.connection()), text_(std::move(text)) {}
 
   void run() const {
     for (std::string_view rest = skip_blanks(text_); !rest.empty(); rest = skip_blanks(rest)) {
@@ -93,24 +90,17 @@ class ScriptRunner {
       }
       const StatementHandle statement(prepared, sqlite3_finalize);
       const std::string_view sql(rest.data(), tail);
-      if (statement && has_effect(prepared, sql)) step_to_end(prepared, sql);
+      if (statement && has_effect(prepared, sql) && !sandbox_.run(prepared)) fail(sql.data());
       rest.remove_prefix(sql.size());
     }
   }
 
  private:
-  /// No one would see the rows of a query, and a database in memory has no file to vacuum.
+  /// No one would see the rows of a query. A pragma may return rows and still do something.
   static bool has_effect(sqlite3_stmt* statement, std::string_view sql) {
-    constexpr std::size_t longest_vacuum = 256;
+    constexpr std::string_view pragma = "pragma";
     const bool is_query = sqlite3_stmt_readonly(statement) != 0 && sqlite3_column_count(statement) > 0;
-    const std::string lower = collation_key(sql.substr(0, longest_vacuum), Collation::nocase);
-    return !is_query && !(lower.starts_with("vacuum") && !lower.contains("into"));
-  }
-
-  void step_to_end(sqlite3_stmt* statement, std::string_view sql) const {
-    int code = SQLITE_ROW;
-    while (code == SQLITE_ROW) code = sqlite3_step(statement);
-    if (code != SQLITE_DONE) fail(sql.data());
+    return !is_query || same_name(sql.substr(0, pragma.size()), pragma);
   }
 
   std::string place_of(const char* position) const {
@@ -128,6 +118,7 @@ class ScriptRunner {
     connection_.fail(place_of(position));
   }
 
+  Sandbox& sandbox_;
   const SqliteConnection& connection_;
   std::string text_;
 };
@@ -150,12 +141,9 @@ SqliteConnection run_script(std::string_view script, std::string origin) {
                                           ": neither a SQLite database nor a SQL script: it holds a NUL byte, so it "
                                           "may be compressed, encrypted or damaged");
   }
-  SqliteConnection connection = SqliteConnection::in_memory(std::move(origin));
-  connection.execute("PRAGMA temp_store = MEMORY; PRAGMA max_page_count = 1048576");
-  sqlite3_set_authorizer(connection.handle(), authorise, nullptr);
-  ScriptRunner(connection, std::move(text)).run();
-  sqlite3_set_authorizer(connection.handle(), nullptr, nullptr);
-  return connection;
+  Sandbox sandbox(std::move(origin));
+  ScriptRunner(sandbox, std::move(text)).run();
+  return sandbox.committed_copy();
 }
 
 std::string_view select_of_view(std::string_view create_view) {

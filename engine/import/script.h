@@ -11,6 +11,7 @@ namespace reweave::engine {
 std::string decode_sql(std::string_view bytes, const std::string& origin);
 
 /// Runs such a file in a new database in memory. The script can reach nothing outside it.
+/// The result is a new connection to what the script committed, temporary tables included.
 SqliteConnection run_script(std::string_view script, std::string origin);
 
 /// The SELECT of a CREATE VIEW statement that SQLite has accepted.

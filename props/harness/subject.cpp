@@ -7,8 +7,10 @@
 #include "engine/api/compile.h"
 #include "engine/plan/plan_json.h"
 #include "props/harness/run/serial_source.h"
+#include "props/sqlite/needs.h"
 #include "props/sqlite/snapshot.h"
 #include "props/trace/checksum.h"
+#include "props/trace/redaction.h"
 
 namespace reweave::props {
 namespace {
@@ -72,6 +74,15 @@ std::size_t bytes_of_text_and_blobs(const Database& database) {
   return bytes;
 }
 
+std::vector<const engine::TableSchema*> scanned_tables(const engine::Plan* plan) {
+  std::vector<const engine::TableSchema*> tables;
+  if (plan == nullptr) return tables;
+  engine::for_each_node(plan->root, [&](const engine::PlanNode& node) {
+    if (const auto* scan = std::get_if<engine::Scan>(&node.operation)) tables.push_back(&scan->table->schema());
+  });
+  return tables;
+}
+
 }  // namespace
 
 Subject::Subject(Case generated, Provenance provenance)
@@ -94,7 +105,9 @@ Subject::Subject(const Trace& trace) : sql_(trace.sql), settings_(trace.settings
     catalog_ = own_catalog_.get();
     connection_ = Connection::borrow(catalog_->connection());
     checksum_ = checksum_of_tables(*connection_, sql_);
-    if (checksum_ == file->checksum) return;
+    // An older trace knows nothing of a table that a temporary one hides.
+    if (checksum_ == file->checksum || checksum_of_tables(*connection_, sql_, Shadowed::left_out) == file->checksum)
+      return;
     throw BadTrace(
         std::format("{} is not the database that the trace was made from: its checksum differs", file->path));
   }
@@ -154,35 +167,64 @@ Planned Subject::plan_of(const Trace& trace) {
   return planned;
 }
 
-std::variant<Database, DatabaseFile> Subject::describe_database() const {
-  constexpr std::size_t most_rows = 20'000;
-  constexpr std::size_t most_bytes = std::size_t{4} << 20;
-  if (const auto* database = std::get_if<Database>(&source_)) return *database;
-  const auto& path = std::get<std::string>(source_);
-  std::error_code absent;
-  // A pipe cannot be read again.
-  const bool is_fleeting = !std::filesystem::is_regular_file(path, absent);
-  if (!sql_.empty() && (is_fleeting || table_rows() <= most_rows)) {
-    std::optional<Database> database = read_stand_in(*connection_, without_hints(sql_));
-    if (database && (is_fleeting || bytes_of_text_and_blobs(*database) <= most_bytes)) return std::move(*database);
+Database Subject::read_tables(const engine::Plan* plan) const {
+  std::string names = sql_.empty() ? " " : sql_;
+  for (const engine::TableSchema* table : scanned_tables(plan)) {
+    names.insert(0, std::format("{}{} ", table->shadowed ? "main." : "", quote_name(table->name)));
   }
-  if (!checksum_) checksum_ = checksum_of_tables(*connection_, sql_);
-  return DatabaseFile{std::filesystem::absolute(path).lexically_normal(), *checksum_};
+  return read_database(*connection_, names);
 }
 
-Trace Subject::start_trace(const engine::Settings& settings, Recipe recipe) const {
-  return {.database = describe_database(),
-          .provenance = provenance_,
-          .sql = sql_,
-          .settings = settings.assignments(),
-          .recipe = std::move(recipe),
-          .sqlite_version = sqlite_version()};
+void Subject::spell_out(Trace& trace, const engine::Plan* plan) const {
+  Database database = read_tables(plan);
+  redact(database, trace.settings, sql_, plan);
+  trace.database = std::move(database);
+}
+
+bool Subject::try_to_spell_out(Trace& trace, const engine::Plan* plan) const try {
+  constexpr std::size_t most_rows = 20'000;
+  constexpr std::size_t most_bytes = std::size_t{4} << 20;
+  const auto is_reserved = [](std::string_view name) { return name.starts_with("sqlite_"); };
+  if (sql_.empty() || std::ranges::any_of(names_in(sql_), is_reserved) ||
+      std::ranges::any_of(scanned_tables(plan), is_reserved, &engine::TableSchema::name)) {
+    return false;
+  }
+  std::error_code absent;
+  // A pipe cannot be read again.
+  const bool is_fleeting = !std::filesystem::is_regular_file(std::get<std::string>(source_), absent);
+  if (!is_fleeting && table_rows() > most_rows) return false;
+  Trace whole = trace;
+  spell_out(whole, plan);
+  const auto& database = std::get<Database>(whole.database);
+  if (!is_fleeting && bytes_of_text_and_blobs(database) > most_bytes) return false;
+  Connection(database).prepare(without_hints(sql_));
+  trace = std::move(whole);
+  return true;
+} catch (const SqliteError&) {
+  return false;
+}
+
+Trace Subject::start_trace(const engine::Settings& settings, Recipe recipe, const engine::Plan* plan) const {
+  Trace trace{.provenance = provenance_,
+              .sql = sql_,
+              .settings = settings.assignments(),
+              .plan = plan != nullptr ? plan_to_json(*plan) : "",
+              .recipe = std::move(recipe),
+              .sqlite_version = sqlite_version()};
+  const auto* path = std::get_if<std::string>(&source_);
+  if (provenance_ == Provenance::generated && path == nullptr) {
+    trace.database = std::get<Database>(source_);
+  } else if (path == nullptr) {
+    spell_out(trace, plan);
+  } else if (!try_to_spell_out(trace, plan)) {
+    if (!checksum_) checksum_ = checksum_of_tables(*connection_, sql_);
+    trace.database = DatabaseFile{std::filesystem::absolute(*path).lexically_normal(), *checksum_};
+  }
+  return trace;
 }
 
 Trace Subject::start_trace(const Planned& planned) const {
-  Trace trace = start_trace(planned.prepared.settings(), planned.recipe);
-  trace.plan = plan_to_json(planned.prepared.plan());
-  return trace;
+  return start_trace(planned.prepared.settings(), planned.recipe, &planned.prepared.plan());
 }
 
 Case case_of(const Trace& trace) { return {std::get<Database>(trace.database), trace.sql, trace.settings}; }

@@ -63,15 +63,21 @@ class Subject {
   /// The plan that a trace spells out, or else the one that its recipe gives.
   Planned plan_of(const Trace& trace);
 
-  /// A trace of the case alone, with no plan.
-  Trace start_trace(const engine::Settings& settings, Recipe recipe) const;
+  /// The tables and views that the query names or `plan` scans, with all their columns. `plan` may be null.
+  Database read_tables(const engine::Plan* plan) const;
+
+  /// A trace of the case, with no run, and with no plan unless one is given. Of a user's tables it holds only what is
+  /// read.
+  Trace start_trace(const engine::Settings& settings, Recipe recipe, const engine::Plan* plan = nullptr) const;
 
   /// A trace of the case and a plan, with no run.
   Trace start_trace(const Planned& planned) const;
 
  private:
   void open_in_memory(Database database);
-  std::variant<Database, DatabaseFile> describe_database() const;
+  void spell_out(Trace& trace, const engine::Plan* plan) const;
+  /// Fails, and leaves `trace` as it is, if the user's tables are too large or a copy cannot stand in for them.
+  bool try_to_spell_out(Trace& trace, const engine::Plan* plan) const;
 
   std::string sql_;
   std::vector<std::string> settings_;

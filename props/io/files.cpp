@@ -1,6 +1,7 @@
 #include "props/io/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,6 +13,8 @@
 #include <stdexcept>
 #include <system_error>
 #include <vector>
+
+#include "props/io/readers.h"
 
 namespace reweave::props {
 namespace {
@@ -31,7 +34,23 @@ bool put(std::FILE* file, std::string_view contents) {
          std::fflush(file) == 0;
 }
 
-void replace_file(const std::string& path, std::string_view contents) {
+/// Null if it cannot. The file never has more than `mode`, since whoever opened it meanwhile could read on.
+OpenFile create_file(const fs::path& path, mode_t mode) {
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  OpenFile file(descriptor < 0 ? nullptr : ::fdopen(descriptor, "wb"), std::fclose);
+  if (!file && descriptor >= 0) ::close(descriptor);
+  return file;
+}
+
+/// Whether the two name one file, or would once it was made.
+bool is_same_file(const std::string& one, const std::string& other) {
+  std::error_code unknown;
+  if (fs::equivalent(one, other, unknown)) return true;
+  const fs::path place = fs::weakly_canonical(fs::absolute(one), unknown);
+  return !unknown && place == fs::weakly_canonical(fs::absolute(other), unknown);
+}
+
+void replace_file(const std::string& path, std::string_view contents, std::span<const std::string> inputs) {
   std::error_code error;
   // Following links keeps a link a link.
   const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
@@ -40,10 +59,12 @@ void replace_file(const std::string& path, std::string_view contents) {
 
   const fs::path draft = target.parent_path() / std::format(".reweave-{}.partial", ::gettid());
   fs::remove(draft, error);
-  const OpenFile file(std::fopen(draft.c_str(), "wbxe"), std::fclose);
   // A file that was private stays so.
-  if (const fs::file_status former = fs::status(target, error); exists(former))
-    fs::permissions(draft, former.permissions(), error);
+  const fs::file_status former = fs::status(target, error);
+  const mode_t usual = exists(former) ? static_cast<mode_t>(former.permissions()) : DEFFILEMODE;
+  const mode_t mode = usual & widest_mode(target.parent_path(), inputs);
+  const OpenFile file = create_file(draft, mode);
+  if (file && exists(former)) ::fchmod(::fileno(file.get()), mode);
   if (put(file.get(), contents) && ::fsync(::fileno(file.get())) == 0 &&
       std::rename(draft.c_str(), target.c_str()) == 0) {
     return;
@@ -79,9 +100,11 @@ void require_writable(const std::string& path, std::span<const std::string> inpu
   if (path.empty()) throw std::runtime_error("cannot write a file with an empty name");
   if (fs::is_directory(path, absent)) throw_file_error("write", path, "it is a folder");
   for (const std::string& input : inputs) {
-    // SQLite keeps parts of a database in the files beside it.
+    // SQLite keeps parts of a database in the files beside it, and not beside a link to it.
+    const fs::path file = fs::canonical(input, absent);
+    if (absent) continue;
     for (const char* suffix : {"", "-wal", "-shm", "-journal"}) {
-      if (fs::equivalent(path, input + suffix, absent)) throw_file_error("write", path, "it is an input");
+      if (is_same_file(path, file.string() + suffix)) throw_file_error("write", path, "it is an input");
     }
   }
 }
@@ -93,9 +116,10 @@ void write_file(const std::string& path, std::string_view contents, std::span<co
   const bool is_stream = path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
   if (is_stream || fs::is_other(path, absent)) {
     const OpenFile device(std::fopen(path.c_str(), "abe"), std::fclose);
+    if (device) narrow_mode(::fileno(device.get()), inputs);
     if (!put(device.get(), contents)) throw_file_error("write", path, last_cause());
   } else {
-    replace_file(path, contents);
+    replace_file(path, contents, inputs);
   }
 }
 

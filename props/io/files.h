@@ -16,6 +16,7 @@ std::string read_file(const std::string& path, std::uint64_t max_bytes);
 void require_writable(const std::string& path, std::span<const std::string> inputs);
 
 /// Writes `path` whole or not at all, never over one of `inputs`, and makes its folder if need be.
+/// No one may read it who may not read all of `inputs`.
 /// A device or a pipe, such as /dev/stdout, is written in place.
 void write_file(const std::string& path, std::string_view contents, std::span<const std::string> inputs = {});
 

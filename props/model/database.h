@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "props/model/value.h"
@@ -46,21 +48,30 @@ struct Table {
   /// One for each row, or empty when they are 1, 2, 3... or a column holds them.
   std::vector<std::int64_t> rowids;
   bool without_rowid = false;
+  bool temporary = false;
 
   bool operator==(const Table&) const = default;
 };
 
 struct View {
   std::string name;
-  std::string sql;  ///< The whole CREATE VIEW statement.
+  std::string sql;  ///< The whole CREATE VIEW statement, as SQLite stores it: without TEMP.
+  bool temporary = false;
 
   bool operator==(const View&) const = default;
 };
+
+enum class TextEncoding { utf8, utf16le, utf16be };
+
+/// As `PRAGMA encoding` spells them.
+inline constexpr std::array<std::string_view, 3> text_encoding_names{"UTF-8", "UTF-16le", "UTF-16be"};
 
 /// A database spelled out as plain values.
 struct Database {
   std::vector<Table> tables;
   std::vector<View> views;
+  /// How SQLite stores the text, which decides its order and its bytes. The values here are UTF-8 all the same.
+  TextEncoding encoding = TextEncoding::utf8;
 
   bool operator==(const Database&) const = default;
 };
@@ -76,11 +87,17 @@ struct Case {
 
 std::size_t count_rows(const Database& database);
 
+/// Such as `"a" COLLATE NOCASE, "b" DESC`.
+std::string key_list(const Index& index);
+
 /// The statements that create the tables, indexes and views, with no rows.
 std::string schema_script(const Database& database);
 
+/// A name for the rowid that no column of `table` has taken. Empty if there is none.
+std::string_view free_rowid_name(const Table& table);
+
 /// `INSERT INTO t VALUES`. When the table has `rowids`, each row's values start with its rowid.
-std::string insert_prefix(const Table& table);
+std::string insert_prefix(const Database& database, const Table& table);
 
 /// The statements that create and fill `database`. For reading: SQLite may parse a REAL's last bit differently.
 std::string to_script(const Database& database);

@@ -7,7 +7,6 @@
 #include "props/harness/run/judge.h"
 #include "props/harness/trial.h"
 #include "props/shrink/reduce.h"
-#include "props/sqlite/snapshot.h"
 
 namespace reweave::props {
 namespace {
@@ -20,11 +19,11 @@ constexpr std::uint64_t last_effort = 24;
 constexpr std::uint64_t most_schedules = 20'000;
 
 Case spell_out(const Trace& trace) {
-  const auto* file = std::get_if<DatabaseFile>(&trace.database);
-  if (file == nullptr) return case_of(trace);
-  const auto catalog = engine::SqliteCatalog::open(file->path);
-  const Connection connection = Connection::borrow(catalog->connection());
-  return {read_database(connection, trace.sql), trace.sql, trace.settings};
+  if (std::holds_alternative<Database>(trace.database)) return case_of(trace);
+  Subject subject(trace);
+  if (trace.plan.empty()) return {subject.read_tables(nullptr), trace.sql, trace.settings};
+  const Planned planned = subject.plan_of(trace);
+  return {subject.read_tables(&planned.prepared.plan()), trace.sql, trace.settings};
 }
 
 /// A smaller case has fewer chances for a fault, so most tries place it earlier.

@@ -25,11 +25,11 @@ void require_ok(int status, sqlite3* connection) {
   if (status != SQLITE_OK) throw SqliteError(sqlite3_errmsg(connection));
 }
 
-void insert_rows(const Connection& connection, const Table& table) {
+void insert_rows(const Connection& connection, const Database& database, const Table& table) {
   if (table.rows.empty()) return;
   std::string parameters = table.rowids.empty() ? " (?" : " (?, ?";
   for (std::size_t i = 1; i < table.columns.size(); ++i) parameters += ", ?";
-  Statement insert = connection.prepare(insert_prefix(table) + parameters + ")");
+  Statement insert = connection.prepare(insert_prefix(database, table) + parameters + ")");
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     Row row = table.rows[i];
     if (!table.rowids.empty()) row.insert(row.begin(), table.rowids.at(i));
@@ -82,7 +82,7 @@ bool Statement::is_query() const {
 }
 
 Connection::Connection(const Database& database) : Connection(from_script("BEGIN;" + schema_script(database))) {
-  for (const Table& table : database.tables) insert_rows(*this, table);
+  for (const Table& table : database.tables) insert_rows(*this, database, table);
   query("COMMIT");
 }
 

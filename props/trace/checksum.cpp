@@ -5,8 +5,6 @@
 #include <cstdint>
 #include <format>
 
-#include "props/sqlite/snapshot.h"
-
 namespace reweave::props {
 namespace {
 
@@ -25,9 +23,9 @@ std::string checksum_of_text(std::string_view text) {
   return std::format("{:016x}", XXH3_64bits(text.data(), text.size()));
 }
 
-std::string checksum_of_tables(const Connection& connection, std::string_view sql) {
+std::string checksum_of_tables(const Connection& connection, std::string_view sql, Shadowed shadowed) {
   std::uint64_t hash = 0;
-  for_each_stored_row(connection, sql, [&](const Row& row) {
+  for_each_stored_row(connection, sql, shadowed, [&](const Row& row) {
     for (const Value& value : row) {
       const std::string_view bytes = std::visit([](const auto& held) { return bytes_in(held); }, value);
       hash = XXH3_64bits_withSeed(bytes.data(), bytes.size(), hash + value.index());

@@ -10,15 +10,6 @@
 namespace reweave::props {
 namespace {
 
-bool is_utf8(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  for (const char* next = text.begin(); next != text.end();) {
-    const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
-    if (point == utf::illegal || point == utf::incomplete) return false;
-  }
-  return true;
-}
-
 struct ValueEncoder {
   Json operator()(Null) const { return nullptr; }
   Json operator()(std::int64_t integer) const { return integer; }
@@ -50,6 +41,15 @@ Value decode_tagged(const std::string& tag, const std::string& text) {
 }
 
 }  // namespace
+
+bool is_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  for (const char* next = text.begin(); next != text.end();) {
+    const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
+    if (point == utf::illegal || point == utf::incomplete) return false;
+  }
+  return true;
+}
 
 Json json_of(const Value& value) { return std::visit(ValueEncoder{}, value); }
 

@@ -12,6 +12,8 @@
 
 namespace reweave::props {
 
+bool is_utf8(std::string_view text);
+
 using Json = nlohmann::ordered_json;
 
 Json json_of(const Value& value);

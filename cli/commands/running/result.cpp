@@ -39,23 +39,6 @@ void print_aligned(const std::vector<std::string>& names, const std::vector<prop
   table.print();
 }
 
-std::string csv_field(const props::Value& value) {
-  if (std::holds_alternative<props::Null>(value)) return "";
-  const auto* text = std::get_if<std::string>(&value);
-  if (text == nullptr) return props::to_sql(value);
-  const std::size_t first = text->find_first_not_of(" \n");
-  const bool looks_like_formula = first != std::string::npos && text->find_first_of("=+-@\t\r", first) == first;
-  std::string field = looks_like_formula ? "\"'" : "\"";
-  for (const char byte : *text) field.append(byte == '"' ? 2 : 1, byte);
-  return field + '"';
-}
-
-void print_csv_record(const props::Row& row) {
-  std::vector<std::string> fields(row.size());
-  std::ranges::transform(row, fields.begin(), csv_field);
-  print_line(std::ranges::to<std::string>(std::views::join_with(fields, ',')));
-}
-
 }  // namespace
 
 void Result::add(const engine::Batch& batch) {
@@ -95,9 +78,10 @@ void Result::print_table() {
   print_aligned(columns_, stretch);
 }
 
-void Result::print_csv() {
-  print_csv_record({std::from_range, columns_});
-  for_each_row(print_csv_record);
+void Result::print_csv(const CsvStyle& style) {
+  const auto print_record = [&](const props::Row& row) { print_line(csv_record(row, style)); };
+  print_record({std::from_range, columns_});
+  for_each_row(print_record);
 }
 
 void Result::print_json(const nlohmann::ordered_json& more) {

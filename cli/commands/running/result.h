@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/commands/running/csv.h"
 #include "engine/data/batch.h"
 #include "engine/operators/context.h"
 #include "engine/operators/spill/spill_queue.h"
@@ -25,10 +26,7 @@ class Result {
   std::uint64_t rows() const { return rows_; }
 
   void print_table();
-
-  /// Text that a spreadsheet would take for a formula gets a leading apostrophe. NULL is an empty field, and empty text
-  /// is "".
-  void print_csv();
+  void print_csv(const CsvStyle& style);
 
   /// One line with `columns`, `rows` and then the fields of `more`, which has some.
   void print_json(const nlohmann::ordered_json& more);

@@ -34,12 +34,16 @@ class RunCommand final : public Command {
     scheduler_.add_to(all);
     all.push_back({"--record", "TRACE", &trace_path_, "Write a trace that replays this run exactly"});
     all.push_back({"--format", "NAME", &format_, "How to print the rows", false, {"table", "csv", "json"}});
+    all.push_back({"--null", "TEXT", &csv_.null, "In CSV: what stands for NULL; an empty field by default"});
+    all.push_back(
+        {"--exact-text", "", &csv_.exact_text, "In CSV: put no apostrophe before text that looks like a formula"});
     all.push_back({"--json", "", &json_, "One JSON object a query: columns, rows, elapsed_ms"});
     return all;
   }
 
   ExitStatus run() override {
     const engine::Settings settings = settings_.applied_to(machine_settings());
+    csv_.validate();
     if (trace_path_) props::require_writable(*trace_path_, queries_.input_paths());
     Runner runner(scheduler_);
     const auto catalog = queries_.open_database();
@@ -86,7 +90,7 @@ class RunCommand final : public Command {
       return;
     }
     if (std::exchange(has_printed_, true)) print_line();
-    format_ == "csv" ? result.print_csv() : result.print_table();
+    format_ == "csv" ? result.print_csv(csv_) : result.print_table();
     flush_output();
     print_notice(std::format("{} in {:.1f} ms", props::counted(result.rows(), "row"), elapsed_ms));
     if (const auto times = summary.describe_times()) print_notice(*times);
@@ -97,6 +101,7 @@ class RunCommand final : public Command {
   SchedulerOptions scheduler_;
   std::optional<std::string> trace_path_;
   std::string format_ = "table";
+  CsvStyle csv_;
   bool json_ = false;
   bool has_printed_ = false;
 };

@@ -39,13 +39,20 @@ Index read_index(const Field& index) {
   return {index["name"].text(), index["keys"].each(read_index_key), index["kind"].named<Index::Kind>(index_kind_names)};
 }
 
+Json marked_if_temporary(bool temporary, Json object) {
+  if (temporary) object["temporary"] = true;
+  return object;
+}
+
+bool is_temporary(const Field& object) { return object.find("temporary").transform(&Field::flag).value_or(false); }
+
 Json json_of_table(const Table& table) {
-  return {{"name", json_of_text(table.name)},
-          {"columns", json_of_each(table.columns, json_of_column)},
-          {"indexes", json_of_each(table.indexes, json_of_index)},
-          {"without_rowid", table.without_rowid},
-          {"rowids", table.rowids},
-          {"rows", json_of_rows(table.rows)}};
+  return marked_if_temporary(table.temporary, {{"name", json_of_text(table.name)},
+                                               {"columns", json_of_each(table.columns, json_of_column)},
+                                               {"indexes", json_of_each(table.indexes, json_of_index)},
+                                               {"without_rowid", table.without_rowid},
+                                               {"rowids", table.rowids},
+                                               {"rows", json_of_rows(table.rows)}});
 }
 
 Table read_table(const Field& field) {
@@ -54,7 +61,8 @@ Table read_table(const Field& field) {
               field["indexes"].each(read_index),
               field["rows"].each(&Field::row),
               field["rowids"].each(&Field::integer),
-              field["without_rowid"].flag()};
+              field["without_rowid"].flag(),
+              is_temporary(field)};
   for (const Row& row : table.rows) {
     if (row.size() != table.columns.size()) field["rows"].refuse("has a row of the wrong width");
   }
@@ -64,19 +72,27 @@ Table read_table(const Field& field) {
   return table;
 }
 
-Json json_of_view(const View& view) { return {{"name", json_of_text(view.name)}, {"sql", json_of_text(view.sql)}}; }
+Json json_of_view(const View& view) {
+  return marked_if_temporary(view.temporary, {{"name", json_of_text(view.name)}, {"sql", json_of_text(view.sql)}});
+}
 
-View read_view(const Field& view) { return {view["name"].text(), view["sql"].text()}; }
+View read_view(const Field& view) { return {view["name"].text(), view["sql"].text(), is_temporary(view)}; }
 
 }  // namespace
 
 Json json_of_database(const Database& database) {
-  return {{"tables", json_of_each(database.tables, json_of_table)},
-          {"views", json_of_each(database.views, json_of_view)}};
+  Json object{{"tables", json_of_each(database.tables, json_of_table)},
+              {"views", json_of_each(database.views, json_of_view)}};
+  if (database.encoding != TextEncoding::utf8)
+    object["encoding"] = json_of_name(database.encoding, text_encoding_names);
+  return object;
 }
 
 Database read_tables(const Field& database) {
-  return {database["tables"].each(read_table), database["views"].each(read_view)};
+  Database tables{database["tables"].each(read_table), database["views"].each(read_view)};
+  if (const auto encoding = database.find("encoding"))
+    tables.encoding = encoding->named<TextEncoding>(text_encoding_names);
+  return tables;
 }
 
 }  // namespace reweave::props

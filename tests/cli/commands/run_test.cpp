@@ -72,6 +72,25 @@ TEST_F(RunCommand, StartsNoFormulaInCsv) {
       "\"'@a\",\"b\",\"c\",\"d\",\"e\",\"f\"\n\"'=1+1\",-2,\"' -x\",\"a,\"\"b\",,\"\"\n");
 }
 
+TEST_F(RunCommand, AddsAnApostropheThatCanBeTakenOffAgain) {
+  const std::string query = R"(--format csv "SELECT '=x' AS a, '''=x' AS b, '''x' AS c")";
+  EXPECT_EQ(reweave("run", query).out, "\"a\",\"b\",\"c\"\n\"'=x\",\"''=x\",\"'x\"\n");
+  EXPECT_EQ(reweave("run", "--exact-text " + query).out, "\"a\",\"b\",\"c\"\n\"=x\",\"'=x\",\"'x\"\n");
+}
+
+TEST_F(RunCommand, WritesNoBlankLineInCsv) {
+  const std::string query = R"sh(--format csv "SELECT * FROM (VALUES (NULL), (1), ('')) ORDER BY 1")sh";
+  EXPECT_EQ(reweave("run", query).out, "\"column1\"\n\"\"\n1\n\"\"\n");
+  EXPECT_EQ(reweave("run", "--null NULL " + query).out, "\"column1\"\nNULL\n1\n\"\"\n");
+  expect_refusal(reweave("run", "--null a,b " + query), "--null takes");
+}
+
+TEST_F(RunCommand, WritesEveryValueInCsvAsUtf8) {
+  EXPECT_EQ(
+      reweave("run", R"(--format csv "SELECT CAST(x'61ff' AS TEXT) a, x'00ff' b, -9e999 c, 'é' || char(13) d")").out,
+      "\"a\",\"b\",\"c\",\"d\"\nCAST(x'61ff' AS TEXT),x'00ff',-9e999,\"é\r\"\n");
+}
+
 TEST_F(RunCommand, HoldsALongResultInAFileWithoutChangingIt) {
   const std::string all = "--format csv 'SELECT * FROM t ORDER BY s'";
   EXPECT_EQ(reweave("run", "--set memory_limit=16KB --set batch_rows=10 " + all).out, reweave("run", all).out);

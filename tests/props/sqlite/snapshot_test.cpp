@@ -36,6 +36,21 @@ TEST(Snapshot, KeepsKeysCollationsAndRowids) {
   EXPECT_FALSE(database.tables.at(3).columns[0].integer_primary_key);
 }
 
+TEST(Snapshot, AnswersAsItsOriginalDoes) {
+  const Connection original = Connection::from_script(R"(
+      PRAGMA encoding = 'UTF-16le';
+      CREATE TABLE t(a "", _rowid_ TEXT COLLATE nocase); CREATE INDEX i ON t(a);
+      INSERT INTO t(rowid, a, _rowid_) VALUES (4, 1, 'Ā'), (8, 2, 'z');
+      CREATE VIEW v AS SELECT a FROM t;
+      CREATE TEMP TABLE t(a ANY) STRICT; CREATE INDEX temp.i ON t(a DESC); INSERT INTO t VALUES ('1');
+      CREATE TEMP VIEW w AS SELECT a FROM t)");
+  for (const char* sql : {"SELECT rowid, hex(_rowid_), a = '1' FROM main.t ORDER BY _rowid_ COLLATE binary",
+                          "SELECT a, a = 1 FROM t", "SELECT * FROM v, w ORDER BY 1"}) {
+    EXPECT_EQ(Connection(read_database(original, sql)).query(sql), original.query(sql)) << sql;
+  }
+  EXPECT_EQ(count_rows(original, "SELECT a FROM t"), 1);
+}
+
 TEST(Snapshot, OfAQueryFollowsItsViews) {
   const Connection connection = Connection::from_script(awkward_schema);
   const Database database = read_database(connection, "SELECT * FROM OUTER_VIEW");
