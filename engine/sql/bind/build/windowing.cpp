@@ -23,7 +23,8 @@ logical::Window& Windowing::node_for(logical::Window window, std::size_t offset)
     if (known.partition == window.partition && known.order == window.order) return known;
   }
   windows_.add({.node = {std::move(window)}}, offset);
-  return std::get<logical::Window>(windows_.steps().back().node.operation);
+  const std::span<Steps::Step> steps = windows_.steps();
+  return std::get<logical::Window>(steps.back().node.operation);
 }
 
 void Windowing::apply_to(logical::Node& node) {
