@@ -57,6 +57,7 @@ cd "$root"
 cpp_sources "$@" | xargs -0 clang-format-22 --dry-run --Werror
 (($# > 0)) || shellcheck --source-path=tools --external-sources dev .ci/run tools/*.sh bench/*.sh
 (($# > 0)) || check_scripts --diagnostic-level=warn
+(($# > 0)) || check_python
 build asan props/known_probes.cpp # The one source that the build writes.
 mkdir -p "$passed"
 export -f fingerprint tidy
