@@ -46,8 +46,9 @@ bool has_constant_conjunct(Tokens condition, const Core& core) {
     return is_column(input) && (input.size() == 1 || any_of(std::views::pairwise(core.from), declares));
   };
   const std::vector<Tokens> parts = split(unwrapped(condition), "and");
-  if (parts.size() == 1)
-    return !any_of(inputs_of(parts[0], core, {}), is_own_column) || text_of(parts[0]).contains("()");
+  const auto is_open_range = [](Tokens part) { return find_keyword(part, {"between"}) < part.size(); };
+  if (parts.size() == 1 || (parts.size() == 2 && is_open_range(parts[0])))
+    return !any_of(inputs_of(condition, core, {}), is_own_column) || text_of(condition).contains("()");
   return any_of(parts, [&](Tokens part) { return has_constant_conjunct(part, core); });
 }
 
@@ -63,7 +64,7 @@ bool has_constant_condition_and_right_join(const Select& select, const Survey& s
          });
 }
 
-/// Whether a grouped arm looks a value up with IN, and uses it again.
+/// Whether a grouped arm looks a value up in a subquery or a table, and uses it again.
 bool looks_up_a_groups_value(const Select& select, const Survey&) {
   return any_of(select.cores, [&](const Core& core) {
     std::vector<Tokens> values = inputs_of(core.having, core, {});
@@ -76,7 +77,9 @@ bool looks_up_a_groups_value(const Select& select, const Survey&) {
              const auto is_same = [&](Tokens other) {
                return other.back().key == value.back().key && other[0].key == value[0].key;
              };
-             return next != rest.end() && next->is("in") &&
+             // A list lends no affinity.
+             const Tokens test(next, rest.end());
+             return test.size() > 1 && test[0].is("in") && (!test[1].is("(") || opens_subquery(test, 1)) &&
                     (aliased_item(value, core) || std::ranges::count_if(values, is_same) > 1);
            });
   });
@@ -93,18 +96,25 @@ bool sorts_and_merges_spellings(const Select& select, const Survey& survey) {
   });
 }
 
-bool sorts_by_a_compared_window(const Select& select, const Survey&) {
-  const auto compares_a_window = [](const auto& term) {
-    const auto is_compared = [&](const Call& call) {
-      return call.is_window() && has_word(tokenize(replaced(term.expression, call.whole, "0")),
-                                          {"=", "==", "<>", "!=", "<", "<=", ">", ">=", "is", "in", "between", "case",
-                                           "nullif", "min", "max"});
-    };
-    return any_of(calls_in(term.expression), is_compared);
+/// Whether `expression` compares a window call, and holds a value that may have a collation or an affinity.
+bool compares_a_window(Tokens expression, const Core& core) {
+  const auto is_compared = [&](const Call& call) {
+    if (!call.is_window()) return false;
+    const std::string text = replaced(expression, call.whole, "0");
+    const std::vector<Token> rest = tokenize(text);
+    const bool has_typed_value = has_word(rest, {"cast", "collate"}) ||
+                                 any_of(inputs_of(rest, core, {}), [](Tokens input) { return !call_at(input, 0); });
+    return has_typed_value && has_word(rest, {"=", "==", "<>", "!=", "<", "<=", ">", ">=", "is", "in", "between",
+                                              "case", "nullif", "min", "max"});
   };
-  return !select.order_by.empty() &&
-         (any_of(select.order_by, compares_a_window) ||
-          any_of(select.cores, [&](const Core& core) { return any_of(core.items, compares_a_window); }));
+  return any_of(calls_in(expression), is_compared);
+}
+
+bool sorts_by_a_compared_window(const Select& select, const Survey&) {
+  return !select.order_by.empty() && any_of(select.cores, [&](const Core& core) {
+    const auto compares = [&](const auto& term) { return compares_a_window(term.expression, core); };
+    return any_of(select.order_by, compares) || any_of(core.items, compares);
+  });
 }
 
 bool tests_a_null_test(const Select& select, const Survey& survey) {
@@ -114,10 +124,22 @@ bool tests_a_null_test(const Select& select, const Survey& survey) {
          });
 }
 
-/// Whether `select` calls `function` with a second argument that `is_safe` does not know.
-bool has_unsafe_argument(const Select& select, std::string_view function, bool (*is_safe)(Tokens)) {
+bool may_replace_nothing_in_a_number(const Select& select, const Survey&) {
+  const auto is_text = [](Tokens value) {
+    return value[0].is("cast") && value[1].extent + 1 == value.size() && value[value.size() - 2].is("text");
+  };
+  const auto is_filled_text = [](Tokens value) {
+    return value.size() == 1 && value[0].text.starts_with('\'') && value[0].text.size() > 2;
+  };
   return any_of(calls_in(select.body), [&](const Call& call) {
-    return call.calls_any({function}) && call.arguments.size() > 1 && !is_safe(call.arguments[1]);
+    return call.calls_any({"replace"}) && call.arguments.size() == 3 && !is_text(call.arguments[0]) &&
+           !is_filled_text(call.arguments[1]);
+  });
+}
+
+bool may_lag_forwards(const Select& select, const Survey&) {
+  return any_of(calls_in(select.body), [](const Call& call) {
+    return call.calls_any({"lag"}) && call.arguments.size() > 1 && !whole_number(call.arguments[1]);
   });
 }
 
@@ -145,19 +167,15 @@ constexpr SqliteBug bugs[] = {
      "CREATE TABLE t AS SELECT 1 AS k; SELECT c.k FROM t a JOIN t b ON 0 RIGHT JOIN t c ON a.k", "(1)",
      has_constant_condition_and_right_join},
     {3'054'000, "IN converts a group's value in place",
-     "CREATE TABLE t (a REAL); INSERT INTO t VALUES (10); SELECT max(rowid) FROM t HAVING max(rowid) NOT IN (SELECT a "
-     "FROM t)",
-     "(1)", looks_up_a_groups_value},
+     "CREATE TABLE t (a REAL); INSERT INTO t VALUES (10); "
+     "SELECT max(rowid) IN (SELECT a FROM t), max(rowid) FROM t",
+     "(0, 1)", looks_up_a_groups_value},
     {3'042'000, "beside a window, `a IS (b IS NULL)` is read as `a IS FALSE`",
      "CREATE TABLE t AS SELECT 3 AS k; SELECT max(k) OVER () FROM t WHERE k IS NOT (1 IS NOT NULL)", "(3)",
      tests_a_null_test},
     {3'045'000, "`replace` with an empty pattern gives a number that TEXT affinity does not convert",
      "CREATE TABLE t AS SELECT 1 AS k; SELECT replace(k, '', 'x') = CAST(k AS TEXT) FROM t", "(1)",
-     [](const Select& select, const Survey&) {
-       return has_unsafe_argument(select, "replace", [](Tokens pattern) {
-         return pattern.size() == 1 && pattern[0].text.starts_with('\'') && pattern[0].text.size() > 2;
-       });
-     }},
+     may_replace_nothing_in_a_number},
     {3'053'000, "a row that holds a NULL gets no affinity before IN",
      "CREATE TABLE t (k INTEGER); INSERT INTO t VALUES (2); SELECT (NULL, '2') IN (SELECT 1, k FROM t)", "(NULL)",
      [](const Select& select, const Survey&) {
@@ -193,9 +211,7 @@ constexpr SqliteBug bugs[] = {
      "CREATE TABLE t AS SELECT 7; SELECT (SELECT rowid FROM (SELECT 1)) FROM t", "(1)", may_lend_a_rowid},
     {0, "`lag` with a negative offset sees only the rows that happen to have been read",
      "SELECT lag(column1, -2) OVER (ORDER BY column1) FROM (VALUES (1), (2), (3))", "(3), (NULL), (NULL)",
-     [](const Select& select, const Survey&) {
-       return has_unsafe_argument(select, "lag", [](Tokens offset) { return whole_number(offset).has_value(); });
-     }},
+     may_lag_forwards},
     {0, "the version and the plan decide whether a derived table's affinity converts a value",
      "CREATE TABLE t (k INTEGER); INSERT INTO t VALUES (1); SELECT x FROM (SELECT k AS x FROM t UNION ALL SELECT '3'), "
      "t",

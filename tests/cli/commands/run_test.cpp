@@ -87,7 +87,9 @@ TEST_F(RunCommand, WritesNoBlankLineInCsv) {
 
 TEST_F(RunCommand, WritesEveryValueInCsvAsUtf8) {
   EXPECT_EQ(
-      reweave("run", R"(--format csv "SELECT CAST(x'61ff' AS TEXT) a, x'00ff' b, -9e999 c, 'é' || char(13) d")").out,
+      reweave("run",
+              R"(--format csv "SELECT CAST(x'61ff' AS TEXT) a, x'00ff' b, -9e999 c, 'é' || CAST(x'0d' AS TEXT) d")")
+          .out,
       "\"a\",\"b\",\"c\",\"d\"\nCAST(x'61ff' AS TEXT),x'00ff',-9e999,\"é\r\"\n");
 }
 

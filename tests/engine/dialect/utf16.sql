@@ -21,7 +21,7 @@ SELECT id, rank() OVER (ORDER BY s), max(s) OVER (ORDER BY id), count(*) OVER (P
 SELECT a.id, count(*) FROM words a JOIN words b ON b.s < a.s GROUP BY a.id ORDER BY a.id;
 
 -- Indexes and primary keys
-SELECT id FROM words WHERE s > 'a' AND s <= 'Ａ' ORDER BY id;
+SELECT id FROM words WHERE s >= 'Ā' AND s <= 'Ａ' ORDER BY id;
 SELECT id FROM words WHERE s = 'Ā' OR s IN ('😀', 'Ж') ORDER BY id;
 SELECT k FROM keyed ORDER BY k;
 SELECT k FROM keyed WHERE k >= 'b' ORDER BY k DESC;

@@ -1,5 +1,6 @@
 #include "props/oracle/sqlite_doubts.h"
 
+#include <format>
 #include <ranges>
 
 #include "tests/props/oracle/judging.h"
@@ -48,9 +49,8 @@ TEST(KnownBug, LeavesOnlySqlitesQuestionOpenAndOnlyInItsVersions) {
 TEST(KnownBug, DoesNotExcuseADifferenceFromTheSerialPlan) {
   for (const SqliteBug& bug : known_sqlite_bugs()) {
     const Example example(bug.script);
-    EXPECT_THAT(example.judge(std::string(bug.right_rows) + ", (99)", bug.right_rows),
-                wrong("where the serial plan has"))
-        << example.sql;
+    const std::string doubled = std::format("{0}, {0}", bug.right_rows);
+    EXPECT_THAT(example.judge(doubled, bug.right_rows), wrong("where the serial plan has")) << example.sql;
   }
 }
 
@@ -59,7 +59,10 @@ TEST(KnownBug, IsNotSeenInAQueryOfAnotherShape) {
        {"SELECT c.k FROM t a JOIN t b ON a.k = b.k RIGHT JOIN t c ON a.k = c.k",
         "SELECT lag(k, 2) OVER (ORDER BY v) FROM t ORDER BY 1", "SELECT replace(v, 'a', '') FROM t",
         "SELECT * FROM (SELECT k FROM t UNION ALL SELECT 1.5)", "SELECT k FROM t WHERE k IN (1, 2, 3)",
-        "SELECT * FROM (SELECT CAST(x AS NUMERIC) FROM sales)", "SELECT rowid FROM t"}) {
+        "SELECT * FROM (SELECT CAST(x AS NUMERIC) FROM sales)", "SELECT rowid FROM t",
+        "SELECT max(k) FROM t HAVING max(k) IN (1, 2, 3)", "SELECT replace(CAST(k AS TEXT), v, '') FROM t",
+        "SELECT rank() OVER (ORDER BY k) > 1 FROM t ORDER BY 1",
+        "SELECT b.k FROM t a RIGHT JOIN t b ON a.k BETWEEN b.k AND 5"}) {
     EXPECT_THAT(judge(sql, "(99)"), wrong()) << sql;
   }
 }

@@ -23,8 +23,7 @@ logical::Window& Windowing::node_for(logical::Window window, std::size_t offset)
     if (known.partition == window.partition && known.order == window.order) return known;
   }
   windows_.add({.node = {std::move(window)}}, offset);
-  const std::span<Steps::Step> steps = windows_.steps();
-  return std::get<logical::Window>(steps.back().node.operation);
+  return std::get<logical::Window>(std::prev(windows_.steps().end())->node.operation);
 }
 
 void Windowing::apply_to(logical::Node& node) {
