@@ -1,6 +1,10 @@
 #include <reweave/sim/replay.h>
 #include <reweave/sim/run.h>
 
+#include <atomic>
+#include <cstdlib>
+#include <exception>
+#include <format>
 #include <stdexcept>
 #include <string>
 
@@ -17,11 +21,39 @@ Simulation* active_simulation() {
   return backend != nullptr && backend->is_simulated() ? static_cast<Simulation*>(backend) : nullptr;
 }
 
+/// Why `thread` is terminating the program.
+std::string describe_termination(const std::string& thread) try {
+  if (std::current_exception()) throw;
+  return thread + " called std::terminate";
+} catch (const std::exception& error) {
+  return std::format("uncaught exception in {}: {}", thread, error.what());
+} catch (...) {
+  return std::format("uncaught exception in {}: not a std::exception", thread);
+}
+
+std::atomic<std::terminate_handler> programs_terminate_handler = std::abort;
+
+/// Ends only the run, if this is a simulated thread.
+void on_terminate() {
+  Simulation* const simulation = active_simulation();
+  if (simulation == nullptr) return programs_terminate_handler.load()();
+  const Hidden hidden;
+  Scheduler& scheduler = simulation->scheduler();
+  scheduler.fail(FailureKind::exception, describe_termination(scheduler.self().name.str()));
+}
+
+void watch_for_termination() {
+  if (std::get_terminate() == on_terminate) return;
+  // Another OS thread may have come first.
+  if (const auto former = std::set_terminate(on_terminate); former != on_terminate) programs_terminate_handler = former;
+}
+
 }  // namespace
 
 Outcome run(Strategy& strategy, const Body& body, const RunOptions& options) {
   thread_local Simulation simulation;
   const BackendScope scope(simulation);
+  watch_for_termination();
   return simulation.run(strategy, body, options);
 }
 

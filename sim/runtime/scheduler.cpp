@@ -1,7 +1,6 @@
 #include "sim/runtime/scheduler.h"
 
 #include <algorithm>
-#include <exception>
 #include <limits>
 #include <typeinfo>
 #include <utility>
@@ -112,21 +111,12 @@ void Scheduler::run_entry() {
   const Body& body = *body_;
   // A plain pointer, since an abandoned task's callable may own threads and locks that must not be destroyed.
   sync::detail::Entry* const entry = world_.task_records[world_.current].entry.release();
-  std::optional<std::string> thrown;
   show_accesses();
-  try {
-    entry != nullptr ? entry->run() : body();
-    delete entry;
-  } catch (const std::exception& error) {
-    thrown = error.what();
-  } catch (...) {
-    thrown = "not a std::exception";
-  }
+  // Nothing here catches. As on an OS thread, an exception that would leave calls std::terminate where it is thrown,
+  // before a destructor can wait for another thread and hide it.
+  entry != nullptr ? entry->run() : body();
+  delete entry;
   hide_accesses();
-  if (!thrown) return;
-  if (has_asan()) __lsan_ignore_object(entry);
-  std::string message = "uncaught exception in " + self().name.str() + ": " + *std::exchange(thrown, {});
-  fail(FailureKind::exception, std::move(message));
 }
 
 TaskId Scheduler::pick_after_checks() {

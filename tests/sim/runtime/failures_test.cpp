@@ -46,6 +46,46 @@ TEST(Failures, AnAtomicThatIsNeverNotifiedDeadlocks) {
   EXPECT_THAT(explore({}, body), FailsWith(deadlock));
 }
 
+TEST(Failures, ExceptionIsNotHiddenByADestructorThatWaits) {
+  const Result result = explore({}, [] {
+    sync::latch done(1);
+    const std::unique_ptr<sync::thread, void (*)(sync::thread*)> joins(new sync::thread([&] { done.wait(); }),
+                                                                       [](sync::thread* worker) { worker->join(); });
+    throw std::runtime_error("disk full");
+  });
+  ASSERT_THAT(result, FailsWith(exception));
+  EXPECT_EQ(result.failure->message, "uncaught exception in main: disk full");
+}
+
+TEST(Failures, TerminateEndsOnlyTheRunAndReplays) {
+  const Body body = [] {
+    sync::atomic<bool> closed = false;
+    sync::thread closer([&] { closed = true; });
+    if (closed) std::terminate();
+    closer.join();
+  };
+  const Result result = explore({}, body);
+  ASSERT_THAT(result, FailsWith(exception));
+  EXPECT_EQ(result.failure->message, "main called std::terminate");
+  EXPECT_THAT(explore({.replay = to_token(result.failure->schedule)}, body), FailsWith(exception));
+}
+
+TEST(Failures, ExceptionFromANoexceptFunctionCarriesItsMessage) {
+  // NOLINTNEXTLINE(bugprone-exception-escape)
+  const Result result = explore({}, []() noexcept { std::ignore = std::stoi("no number"); });
+  ASSERT_THAT(result, FailsWith(exception));
+  EXPECT_EQ(result.failure->message, "uncaught exception in main: stoi");
+}
+
+TEST(FailuresDeathTest, TerminateOutsideARunStillCallsTheProgramsHandler) {
+  const auto terminate_after_a_run = [] {
+    std::set_terminate([] { std::_Exit(7); });
+    explore({.schedules = 1}, [] {});
+    std::terminate();
+  };
+  EXPECT_EXIT(terminate_after_a_run(), testing::ExitedWithCode(7), "");
+}
+
 TEST(Failures, ExceptionCarriesItsMessage) {
   const Result result = explore({}, [] { on_threads(1, [](int) { throw std::runtime_error("out of cheese"); }); });
   ASSERT_THAT(result, FailsWith(exception));
