@@ -86,6 +86,35 @@ test("the slider, the timeline and the landmark buttons all move the step", () =
     "dark",
   ));
 
+test("a packet shows its way from sender to receiver, whether it is stepped to or clicked", () =>
+  withTrace("deadlock", async (page) => {
+    await page.keyboard.press("Home");
+    while (!/sends/.test(await page.textContent(".caption"))) await page.keyboard.press("ArrowRight");
+    const way = await page.textContent(".packet-way");
+    assert.match(way, /sends 1 row.*→.*receives 1 row/);
+    const sentAt = await stepOf(page);
+    const [send, receive] = await page.locator(".packet-way button").all();
+    await receive.click();
+    assert.match(await page.textContent(".caption"), /receives 1 row/);
+    const receivedAt = await stepOf(page);
+    await send.click();
+    assert.equal(await stepOf(page), sentAt);
+
+    const laneMiddle = async (name) => {
+      const { y, height } = await page.locator(".lane-names li", { hasText: name }).boundingBox();
+      return y + height / 2;
+    };
+    const [sender, receiver] = await texts(page, ".packet-way .thread-name");
+    await page.keyboard.press("End");
+    while ((await page.textContent(".packet-way")) === way) await page.keyboard.press("ArrowLeft");
+    await page.locator(".chart").scrollIntoViewIfNeeded();
+    const chart = await page.locator(".chart").boundingBox();
+    const steps = Number(await page.getByRole("slider").getAttribute("max")) + 1;
+    const x = chart.x + (chart.width * ((sentAt + receivedAt) / 2 + 0.5)) / steps;
+    await page.mouse.click(x, ((await laneMiddle(sender)) + (await laneMiddle(receiver))) / 2 + 4);
+    assert.equal(await page.textContent(".packet-way"), way);
+  }));
+
 test("a wrong result shows the rows that differ from SQLite's", () =>
   withTrace("wrong-rows", async (page) => {
     assert.match(await page.textContent("h1"), /2 rows are missing and 2 rows are unexpected/);

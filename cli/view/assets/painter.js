@@ -14,6 +14,13 @@ const maxArrows = 200;
 const sampledArrows = 50;
 const goldenRatio = (1 + Math.sqrt(5)) / 2;
 const pixelsPerAxisLabel = 110;
+const reachOfAClick = 5;
+
+function distanceToLine(point, { from, to }) {
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const share = Math.max(0, Math.min(1, ((point.x - from.x) * dx + (point.y - from.y) * dy) / (dx * dx + dy * dy)));
+  return Math.hypot(from.x + share * dx - point.x, from.y + share * dy - point.y);
+}
 
 /** 1, 2 or 5 times a power of ten, and at least `least`. */
 function roundInterval(least) {
@@ -34,6 +41,7 @@ export class Painter {
   #firstMoment;
   #endMoment;
   #isWhole = true;
+  #drawnPackets = [];
 
   constructor(canvas, run, view, laneHeight) {
     this.#run = run;
@@ -54,14 +62,25 @@ export class Painter {
   }
 
   /** Returns whether there was room for every packet and mark. */
-  paint() {
+  paint(selectedPacket) {
     this.#axis();
     const turns = this.#turnCoverage();
     for (const lane of this.#run.lanes.keys()) this.#lane(lane, turns[lane]);
     this.#packets();
     for (const lane of this.#run.lanes.keys()) this.#waitLabels(lane);
     this.#marks();
+    if (selectedPacket !== undefined) {
+      this.#pen.strokeStyle = this.#pen.fillStyle = this.#color("--bad");
+      this.#pen.lineWidth = 3;
+      this.#arrow(this.#lineOf(selectedPacket));
+    }
     return this.#isWhole;
+  }
+
+  /** The packet whose arrow was painted closest to `point`, if any is close. */
+  packetNear(point) {
+    const distances = this.#drawnPackets.map((packet) => distanceToLine(point, this.#lineOf(packet)));
+    return this.#drawnPackets[distances.indexOf(Math.min(reachOfAClick, ...distances))];
   }
 
   #color(name) {
@@ -165,8 +184,7 @@ export class Painter {
   }
 
   #packets() {
-    const { sent, left, consumer } = this.#run.packets;
-    const { at, lane } = this.#run.moments;
+    const { sent, left } = this.#run.packets;
     const inView = [];
     for (let packet = 0; packet < sent.length && sent[packet] < this.#endMoment; packet++) {
       const arrives = left[packet] >= this.#firstMoment && this.#run.actionOf(left[packet]).kind === "receive";
@@ -180,13 +198,24 @@ export class Painter {
       // A sample at even intervals could fall in with the run's rhythm, and miss a whole exchange.
       const share = (index * goldenRatio) % 1;
       const packet = inView[shown === inView.length ? index : Math.floor(share * inView.length)];
-      const from = { x: this.#xOfTick(at[sent[packet]]), y: this.#yOf(lane[sent[packet]]) };
-      this.#arrow(from, { x: this.#xOfTick(at[left[packet]]), y: this.#yOf(consumer[packet]) + this.#barHeight / 2 });
+      this.#drawnPackets.push(packet);
+      this.#arrow(this.#lineOf(packet));
     }
     this.#pen.globalAlpha = 1;
   }
 
-  #arrow(from, to) {
+  /** A packet that never left its buffer goes on to the end of the run. */
+  #lineOf(packet) {
+    const { sent, left, consumer } = this.#run.packets;
+    const { at, lane } = this.#run.moments;
+    const endX = left[packet] < 0 ? this.#xOfStep(this.#run.steps) : this.#xOfTick(at[left[packet]]);
+    return {
+      from: { x: this.#xOfTick(at[sent[packet]]), y: this.#yOf(lane[sent[packet]]) },
+      to: { x: endX, y: this.#yOf(consumer[packet]) + this.#barHeight / 2 },
+    };
+  }
+
+  #arrow({ from, to }) {
     const pen = this.#pen;
     const angle = Math.atan2(to.y - from.y, to.x - from.x);
     pen.beginPath();

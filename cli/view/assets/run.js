@@ -102,6 +102,25 @@ export class Run {
     return (from, to) => fills.get(keyOf(from, to)) ?? 0;
   }
 
+  /** The first packet that is sent, received or dropped in `step`, if any is. */
+  packetAt(step) {
+    const [first, end] = [this.momentsThrough(step - 1), this.momentsThrough(step)];
+    const isInStep = (moment) => moment >= first && moment < end;
+    const { sent, left } = this.packets;
+    const packet = sent.findIndex((moment, each) => isInStep(moment) || isInStep(left[each]));
+    return packet === none ? undefined : packet;
+  }
+
+  /** A packet's send, and its receive or drop if it had one, each as `{ step, lane, phrase }`. */
+  wayOf(packet) {
+    const moments = [this.packets.sent[packet], this.packets.left[packet]].filter((moment) => moment !== none);
+    return moments.map((moment) => ({
+      step: this.stepOf(this.moments.at[moment]),
+      lane: this.moments.lane[moment],
+      phrase: this.actionOf(moment).phrase,
+    }));
+  }
+
   /** The steps worth a visit, the most telling first. */
   #findLandmarks() {
     const stepAt = (moment) => (moment === none ? none : this.stepOf(this.moments.at[moment]));

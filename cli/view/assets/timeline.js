@@ -3,6 +3,7 @@
 import { element, section, withCommas } from "dom.js";
 import { axisHeight, glyphs, Painter } from "painter.js";
 import { hueOf } from "run.js";
+import { threadName } from "summary.js";
 
 const fewestStepsInView = 12;
 const dragThresholdPixels = 4;
@@ -32,6 +33,10 @@ export class TimelineView {
   #cursor = element("div", { class: "cursor" });
   #tooltip = element("div", { class: "tooltip", hidden: true });
   #note = element("p", { class: "hint" });
+  #way = element("p", { class: "packet-way" });
+  #goTo;
+  #painter;
+  #selectedPacket;
   #laneHeight;
   /** The steps in view, which need not be whole. */
   #view;
@@ -42,6 +47,7 @@ export class TimelineView {
   /** Calls `goTo` with a step that the reader picks. */
   constructor(run, goTo) {
     this.#run = run;
+    this.#goTo = goTo;
     this.#view = { first: 0, width: run.steps };
     this.#laneHeight = run.lanes.length > 13 ? 18 : 28;
     const labels = run.lanes.map(({ name, branch, worker }) =>
@@ -55,7 +61,7 @@ export class TimelineView {
         class: "chart",
         pointerdown: (event) => this.#beginDrag(event),
         pointermove: (event) => this.#onMove(event),
-        pointerup: (event) => this.#endDrag(event, goTo),
+        pointerup: (event) => this.#endDrag(event),
         pointerleave: () => this.#tooltip.toggleAttribute("hidden", true),
         wheel: (event) => this.#onWheel(event),
       },
@@ -71,6 +77,7 @@ export class TimelineView {
         element("ul", { class: "lane-names" }, labels),
         chart,
       ),
+      this.#way,
     );
     new ResizeObserver(() => this.#paint()).observe(chart);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#paint());
@@ -85,6 +92,21 @@ export class TimelineView {
     const { first, width } = this.#view;
     if (step < first || step + 1 > first + width) this.#look(step - width / 2, width);
     this.#placeCursor();
+    const isOnItsWay =
+      this.#selectedPacket !== undefined && this.#run.wayOf(this.#selectedPacket).some((stop) => stop.step === step);
+    if (!isOnItsWay) this.#select(this.#run.packetAt(step) ?? this.#selectedPacket);
+  }
+
+  /** Shows a packet's way from its sender to its receiver, with a button for each step. */
+  #select(packet) {
+    if (packet === this.#selectedPacket) return;
+    this.#selectedPacket = packet;
+    const stops = this.#run.wayOf(packet).map(({ step, lane, phrase }) => {
+      const button = element("button", { type: "button", click: () => this.#goTo(step) }, `Step ${withCommas(step)}`);
+      return element("span", {}, button, " ", threadName(this.#run.lanes[lane]), " ", phrase);
+    });
+    this.#way.replaceChildren(stops[0], "→", stops[1] ?? "it never leaves its buffer");
+    this.#look(this.#view.first, this.#view.width);
   }
 
   #placeCursor() {
@@ -107,7 +129,8 @@ export class TimelineView {
   }
 
   #paint() {
-    const isWhole = new Painter(this.#canvas, this.#run, this.#view, this.#laneHeight).paint();
+    this.#painter = new Painter(this.#canvas, this.#run, this.#view, this.#laneHeight);
+    const isWhole = this.#painter.paint(this.#selectedPacket);
     this.#note.textContent = isWhole ? "" : "Zoom in to see every packet and mark";
     this.#placeCursor();
   }
@@ -128,9 +151,17 @@ export class TimelineView {
     this.#drag = { x: event.clientX, grip: this.#stepUnder(event), hasMoved: false };
   }
 
-  #endDrag(event, goTo) {
-    if (this.#drag?.hasMoved === false) goTo(Math.floor(this.#stepUnder(event)));
+  #endDrag(event) {
+    if (this.#drag?.hasMoved === false) {
+      this.#goTo(Math.floor(this.#stepUnder(event)));
+      this.#select(this.#painter.packetNear(this.#pointOf(event)) ?? this.#selectedPacket);
+    }
     this.#drag = undefined;
+  }
+
+  #pointOf(event) {
+    const box = this.#canvas.getBoundingClientRect();
+    return { x: event.clientX - box.left, y: event.clientY - box.top };
   }
 
   #onMove(event) {
@@ -143,8 +174,7 @@ export class TimelineView {
   }
 
   #describe(event) {
-    const box = this.#canvas.getBoundingClientRect();
-    const [x, y] = [event.clientX - box.left, event.clientY - box.top];
+    const { x, y } = this.#pointOf(event);
     const lane = Math.floor((y - axisHeight) / this.#laneHeight);
     this.#tooltip.hidden = !this.#run.lanes[lane];
     if (this.#tooltip.hidden) return;
@@ -152,7 +182,7 @@ export class TimelineView {
     const own = this.#run.eventsAt(step).filter((happening) => happening.lane === lane);
     const { phrase } = own.at(-1) ?? this.#run.stateOf(lane, step);
     this.#tooltip.textContent = `Step ${withCommas(step)}, ${this.#run.lanes[lane].name}: ${phrase}`;
-    this.#tooltip.style.left = `${Math.max(0, Math.min(x + 12, box.width - this.#tooltip.offsetWidth))}px`;
+    this.#tooltip.style.left = `${Math.max(0, Math.min(x + 12, this.#canvas.clientWidth - this.#tooltip.offsetWidth))}px`;
     this.#tooltip.style.top = `${Math.max(0, y - 34)}px`;
   }
 }
