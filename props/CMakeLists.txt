@@ -27,4 +27,6 @@ target_sources(reweave_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/known_probes.
 reweave_library(shrink FOLDERS crash shrink PUBLIC reweave::harness)
 
 find_package(rapidcheck REQUIRED)
+# Its headers use std::aligned_storage, which C++23 deprecates. clang warns of that in the code that instantiates them.
+target_compile_options(rapidcheck INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 reweave_library(suites FOLDERS suites PUBLIC reweave::shrink reweave::machines rapidcheck)
