@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "engine/data/error.h"
+#include "props/harness/run/in_flight.h"
 #include "props/slt/result.h"
 
 namespace reweave::props::slt {
@@ -35,7 +36,15 @@ Runner::Runner(RunnerOptions options) : options_(std::move(options)) {
   for (const std::string& assignment : options_.settings) checked.set(assignment);
 }
 
+Outcome Runner::outcome_in_flight(const Failure& crash) {
+  Outcome outcome{Status::failed, summary_of(crash)};
+  if (planned_) outcome.trace = ending_in(trace_so_far(*subject_, *planned_), crash);
+  return outcome;
+}
+
 Outcome Runner::run(const Record& record) {
+  planned_.reset();
+  subject_.reset();
   if (const auto* statement = std::get_if<StatementRecord>(&record.kind)) return run_statement(record.sql, *statement);
   try {
     return run_query(record, std::get<QueryRecord>(record.kind));
@@ -56,8 +65,8 @@ Outcome Runner::run_statement(const std::string& sql, const StatementRecord& sta
 
 Outcome Runner::run_query(const Record& record, const QueryRecord& query) {
   Choices choices = Choices::from_seed(scramble(options_.seed) + record.line);
-  Subject subject(*catalog_, "", record.sql, options_.settings);
-  const Planned planned = plan(subject, choices);
+  Subject& subject = subject_.emplace(*catalog_, "", record.sql, options_.settings);
+  const Planned& planned = planned_.emplace(plan(subject, choices));
   if (const std::size_t width = planned.prepared.plan().root.columns.size(); width != query.types.size()) {
     return {Status::failed, std::format("expected {} columns, but got {}", query.types.size(), width)};
   }

@@ -51,6 +51,9 @@ class Runner {
 
   Outcome run(const Record& record);
 
+  /// For a crash handler: how the record under way ends in `crash`.
+  Outcome outcome_in_flight(const Failure& crash);
+
  private:
   Outcome run_statement(const std::string& sql, const StatementRecord& statement);
   Outcome run_query(const Record& record, const QueryRecord& query);
@@ -61,6 +64,9 @@ class Runner {
   Connection connection_ = Connection::from_script("");
   std::unique_ptr<engine::SqliteCatalog> catalog_ = engine::SqliteCatalog::over(connection_.handle());
   std::map<std::string, std::string> hash_by_label_;
+  // Of the query under way.
+  std::optional<Subject> subject_;
+  std::optional<Planned> planned_;
 };
 
 }  // namespace reweave::props::slt

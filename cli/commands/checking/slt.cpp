@@ -9,6 +9,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/query_options.h"
 #include "cli/frame/terminal.h"
+#include "props/crash/crash_watch.h"
 #include "props/io/files.h"
 #include "props/slt/runner.h"
 
@@ -100,7 +101,15 @@ class SltCommand final : public Command {
     slt::Runner runner(runner_options_);
     SltCounts counts{.skipped = script.skipped_queries};
     total_.skipped += counts.skipped;
+    const slt::Record* under_way = nullptr;
+    const props::CrashWatch crash_watch([&](const props::Failure& crash) {
+      const slt::Outcome outcome = runner.outcome_in_flight(crash);
+      total_.add(*under_way, outcome);
+      print_failure(path, *under_way, outcome);
+      print_totals();
+    });
     for (const slt::Record& record : script.records) {
+      under_way = &record;
       const slt::Outcome outcome = runner.run(record);
       counts.add(record, outcome);
       total_.add(record, outcome);

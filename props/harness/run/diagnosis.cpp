@@ -130,11 +130,23 @@ class DifferenceSearch {
 };
 
 /// The same plan with one thread a branch.
-Planned at_dop_one(const Planned& planned, engine::Settings settings) {
-  engine::Plan plan = planned.prepared.plan();
+Planned at_dop_one(engine::Plan plan, engine::Settings settings, const Recipe& recipe) {
   plan.dop.reset();
   settings.dop = 1;
-  return {{std::move(plan), std::move(settings)}, planned.recipe};
+  return {{std::move(plan), std::move(settings)}, recipe};
+}
+
+void remove_bitmaps(PlanNode& node) {
+  if (auto* scan = std::get_if<engine::Scan>(&node.operation)) scan->bitmaps.clear();
+  if (auto* join = std::get_if<engine::HashJoin>(&node.operation)) join->builds_bitmap = false;
+  for (PlanNode& input : node.inputs) remove_bitmaps(input);
+}
+
+/// The same operators, run in the plainest way: at DOP 1, with the default sizes and without bitmaps.
+Planned plainest_run_of(const Planned& planned) {
+  engine::Plan plan = planned.prepared.plan();
+  remove_bitmaps(plan.root);
+  return at_dop_one(std::move(plan), {}, planned.recipe);
 }
 
 std::set<std::string_view> operators_of(const engine::Plan& plan) {
@@ -154,6 +166,7 @@ std::string operators_to_suspect(Subject& subject, const Planned& planned) try {
 }
 
 void name_first_difference(Subject& subject, const Planned& planned, const BagCollector& right, Trace& trace) {
+  if (trace.scheduler != Scheduler::simulator) return;
   BagCollector failing(planned.prepared);
   if (Trial(subject, planned, &failing).replay(trace.schedule, trace.fault).failure() == nullptr) return;
   const std::optional<NodeId> node = DifferenceSearch(planned.prepared, failing, right).first();
@@ -172,7 +185,7 @@ void name_first_difference(Subject& subject, const Planned& planned, const BagCo
 Blame find_blame(Subject& subject, const Planned& planned, const Mismatch& rows, const std::optional<Fault>& fault) {
   if (rows.question == Question::sqlite && subject.oracle().serial_plan_differs()) return Blame::dialect;
   if (planned.prepared.task_count() == 0) return Blame::plan;
-  const Planned alone = at_dop_one(planned, planned.prepared.settings());
+  const Planned alone = at_dop_one(planned.prepared.plan(), planned.prepared.settings(), planned.recipe);
   // Refused memory changes an operator's method on one thread as on many.
   const bool was_refused = fault && fault->kind == FaultKind::refused_memory;
   Trial trial(subject, alone);
@@ -200,7 +213,11 @@ void diagnose(Subject& subject, const Planned& planned, Trace& trace) {
     case Blame::threads:
       diagnosis = "This plan is right at DOP 1.";
   }
-  const Planned eased = at_dop_one(planned, {});
+  // One defect loses rows in one case and changes them in the next, so the symptom says little of the cause.
+  if (Failure& failure = *trace.failure; !failure.node) {
+    failure.signature = std::format("{}: blamed on {}", name_of(failure.kind), name_of(*failure.blame));
+  }
+  const Planned eased = plainest_run_of(planned);
   BagCollector right(eased.prepared);
   if (Trial(subject, eased, &right).simulate(*sim::make_strategy("random", 1)).failure() == nullptr) {
     name_first_difference(subject, planned, right, trace);

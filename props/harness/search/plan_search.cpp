@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "props/harness/run/diagnosis.h"
+#include "props/harness/run/in_flight.h"
 #include "props/harness/search/hang_watch.h"
 
 namespace reweave::props {
@@ -188,24 +189,17 @@ void PlanSearch::reproduce_simulated() {
 
 std::optional<Trace> PlanSearch::report_failure() {
   if (!failing_ || unrepeatable_) return unrepeatable_;
-  if (!options_.shrink) return trial_->trace(*failing_);
   unshrunk_ = trial_->trace(*failing_);
-  Trace trace = trial_->trace(trial_->shrink(*failing_));
+  Trace trace = options_.shrink ? trial_->trace(trial_->shrink(*failing_)) : *unshrunk_;
   diagnose(subject_, planned_, trace);
-  if (options_.shrink_case) return options_.shrink_case(std::move(trace));
+  if (options_.shrink && options_.shrink_case) return options_.shrink_case(std::move(trace));
   return trace;
 }
 
 Trace PlanSearch::trace_in_flight() const {
   if (unshrunk_) return *unshrunk_;
-  Trace trace = subject_.start_trace(planned_);
+  Trace trace = trace_so_far(subject_, planned_);
   trace.fault = fault_;
-  if (const sim::Schedule* schedule = sim::current_schedule()) {
-    trace.schedule = *schedule;
-    trace.schedule.complete = false;
-  } else {
-    trace.scheduler = Scheduler::os_threads;
-  }
   return trace;
 }
 
