@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "engine/api/compile.h"
-#include "engine/data/error.h"
 #include "engine/import/script.h"
 #include "engine/sql/script.h"
 #include "props/io/files.h"
@@ -47,7 +46,8 @@ std::unique_ptr<engine::SqliteCatalog> QueryOptions::open_database() const {
   return engine::SqliteCatalog::open(database_);
 }
 
-void QueryOptions::for_each_query(const std::function<void(const QueryText&)>& action) const {
+void QueryOptions::for_each_query(const std::function<void(const QueryText&)>& action,
+                                  const std::function<void(const engine::Error&)>& on_error) const {
   constexpr std::uint64_t most_file_bytes = std::uint64_t{64} << 20;
   if (sql_ && file_) throw std::invalid_argument("give either SQL or --file, not both");
   if (!sql_ && !file_ && !plan_) throw std::invalid_argument("give a query: as SQL, with --file or with --plan");
@@ -66,7 +66,9 @@ void QueryOptions::for_each_query(const std::function<void(const QueryText&)>& a
       if (!error.sql_offset() && statements.size() == 1) throw;
       const std::string located =
           engine::describe_at(script, statement.offset + error.sql_offset().value_or(0), error.what());
-      throw engine::Error(error.kind(), file_ ? std::format("{}, {}", *file_, located) : located);
+      const std::string message = file_ ? std::format("{}, {}", *file_, located) : located;
+      if (!on_error || statements.size() == 1) throw engine::Error(error.kind(), message);
+      on_error({error.kind(), message});
     }
   }
 }

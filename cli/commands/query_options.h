@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/frame/command.h"
+#include "engine/data/error.h"
 #include "engine/import/sqlite_catalog.h"
 #include "engine/plan/plan.h"
 #include "engine/plan/settings.h"
@@ -53,9 +54,10 @@ class QueryOptions {
   const std::string& database_path() const { return database_; }
   std::unique_ptr<engine::SqliteCatalog> open_database() const;
 
-  /// Calls `action` for each query in turn. An engine error from it ends that, and comes out with its place in the
-  /// user's text.
-  void for_each_query(const std::function<void(const QueryText&)>& action) const;
+  /// Calls `action` for each query in turn. An engine error from it gains its place in the user's text. Among several
+  /// queries it goes to `on_error`, if there is one, and the rest still run. Otherwise it is thrown.
+  void for_each_query(const std::function<void(const QueryText&)>& action,
+                      const std::function<void(const engine::Error&)>& on_error = {}) const;
 
   /// The files that were named, which no output may replace.
   std::vector<std::string> input_paths() const;

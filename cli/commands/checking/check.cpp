@@ -79,6 +79,8 @@ struct CheckResult {
   props::Tally tally;
   std::optional<Finding> finding;
   std::optional<props::Inconclusive> inconclusive;
+  /// Queries that could not be run at all.
+  std::uint64_t refused = 0;
 
   props::Verdict verdict() const {
     if (finding) return props::Verdict::fail;
@@ -87,6 +89,7 @@ struct CheckResult {
 
   void include(const CheckResult& other) {
     tally += other.tally;
+    refused += other.refused;
     if (!finding) finding = other.finding;
     if (!inconclusive) inconclusive = other.inconclusive;
   }
@@ -98,15 +101,17 @@ struct CheckResult {
             {"schedules", tally.schedules},
             {"failure", finding ? json_of(*finding) : Json()},
             {"inconclusive", inconclusive ? json_of(*inconclusive) : Json()},
+            {"refused", refused},
             {"on_threads", tally.on_threads},
             {"repeated", tally.repeated},
             {"faults", tally.faults}};
   }
 
   std::string summary() const {
-    return std::format("{}: {}, {} ({} on OS threads, {} run twice, {} with a fault)", styled(verdict()),
+    return std::format("{}: {}, {} ({} on OS threads, {} run twice, {} with a fault){}", styled(verdict()),
                        props::counted(tally.plans, "plan"), props::counted(tally.schedules, "schedule"),
-                       with_commas(tally.on_threads), with_commas(tally.repeated), with_commas(tally.faults));
+                       with_commas(tally.on_threads), with_commas(tally.repeated), with_commas(tally.faults),
+                       refused == 0 ? "" : std::format("; {} refused", with_commas(refused)));
   }
 };
 
@@ -149,15 +154,10 @@ class CheckCommand final : public Command {
       interrupted_ = true;
       print_notice("reweave: stopping; press Ctrl-C again to quit at once");
     });
-    try {
-      queries_.for_each_query([&](const QueryText& query) {
-        if (!interrupted_) report(query, check(*catalog, query, options));
-      });
-    } catch (const engine::Error& error) {
-      // A later query's error must not hide a failure.
-      if (!total_.finding) throw;
-      print_notice(std::format("reweave: {}", error.what()));
-    }
+    const auto check_query = [&](const QueryText& query) {
+      if (!interrupted_) report(query, check(*catalog, query, options));
+    };
+    queries_.for_each_query(check_query, [&](const engine::Error& error) { report_refusal(error); });
     if (interrupted_ && !total_.inconclusive) total_.inconclusive = interruption();
     return report_totals();
   }
@@ -231,9 +231,16 @@ class CheckCommand final : public Command {
       return several ? print_json(line) : void();
     }
     if (result.finding) print_finding(*result.finding);
-    if (result.verdict() == props::Verdict::inconclusive) print_line(printable(describe(*result.inconclusive)));
-    if (several) print_line(std::format("query {}: {}", checked_, result.summary()));
+    if (result.verdict() == props::Verdict::inconclusive && result.refused == 0)
+      print_line(printable(describe(*result.inconclusive)));
+    if (several) print_line(std::format("query {}: {}", checked_, result.refused > 0 ? "refused" : result.summary()));
     flush_output();
+  }
+
+  void report_refusal(const engine::Error& error) {
+    progress_.clear();
+    print_notice(std::format("reweave: {}", error.what()));
+    report({.one_of_several = true}, {.inconclusive = props::Inconclusive{"the query was refused"}, .refused = 1});
   }
 
   ExitStatus report_totals() const {
@@ -241,7 +248,8 @@ class CheckCommand final : public Command {
       print_notice("note: no fault struck, since no schedule had a chance for one from that step on");
     }
     json_ ? print_json(total_.json()) : print_line(total_.summary());
-    return exit_status_of(total_.verdict());
+    // A refusal must not hide a failure.
+    return total_.refused > 0 && !total_.finding ? ExitStatus::bad_input : exit_status_of(total_.verdict());
   }
 
   QueryOptions queries_;

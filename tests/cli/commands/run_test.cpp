@@ -78,6 +78,15 @@ TEST_F(RunCommand, AddsAnApostropheThatCanBeTakenOffAgain) {
   EXPECT_EQ(reweave("run", "--exact-text " + query).out, "\"a\",\"b\",\"c\"\n\"=x\",\"'=x\",\"'x\"\n");
 }
 
+TEST_F(RunCommand, ChecksTheQueriesAfterOneThatIsRefused) {
+  write("some.sql", "SELECT 1;\nSELECT nme FROM t;\nSELECT 'unclosed' (;\nSELECT count(*) FROM t;");
+  const ShellResult result = reweave("check", "--file some.sql --plans 1 --schedules 2");
+  EXPECT_EQ(result.status, 2) << result;
+  EXPECT_THAT(result.err, HasSubstr("some.sql, line 2, column 8"));
+  EXPECT_THAT(result.out, testing::MatchesRegex("query 1: pass.*query 2: refused.*query 3: refused.*query 4: pass.*"
+                                                "inconclusive: .*; 2 refused\n"));
+}
+
 TEST_F(RunCommand, WritesNoBlankLineInCsv) {
   const std::string query = R"sh(--format csv "SELECT * FROM (VALUES (NULL), (1), ('')) ORDER BY 1")sh";
   EXPECT_EQ(reweave("run", query).out, "\"column1\"\n\"\"\n1\n\"\"\n");
