@@ -32,6 +32,7 @@ Json campaign_data(const fuzz::CampaignHistory& campaign) {
 Json write_finding(const fuzz::Report& report, const fuzz::Finding& finding, const std::filesystem::path& page) {
   Json entry{{"id", finding.id},
              {"message", engine::displayable(finding.message, max_message_characters)},
+             {"news", report.news_of(finding)},
              {"hits", report.hits_of(finding)},
              {"replay", replay_command(finding)}};
   if (!finding.has_trace()) return entry;
@@ -54,14 +55,26 @@ std::filesystem::path write_report_pages(const fuzz::Report& report, const std::
   for (const fuzz::Finding& finding : report.findings) {
     findings.push_back(write_finding(report, finding, folder / std::format("finding-{}.html", findings.size() + 1)));
   }
-  const Json data{{"cases", totals.cases},
+  Json gone = Json::array();
+  for (const fuzz::Finding& finding : report.gone_findings()) {
+    gone.push_back({{"id", finding.id},
+                    {"news", "gone"},
+                    {"message", engine::displayable(finding.message, max_message_characters)},
+                    {"replay", replay_command(finding)}});
+  }
+  Json problems = Json::array();
+  for (const std::string& problem : report.problems()) problems.push_back(engine::displayable(problem));
+  const Json data{{"verdict", name_of(report.verdict())},
+                  {"problems", problems},
+                  {"cases", totals.cases},
                   {"schedules", totals.schedules},
                   {"inconclusive", totals.inconclusive},
                   {"cpuSeconds", totals.cpu_seconds},
                   {"missedShapes", totals.census.missed_shapes()},
                   {"missedProbes", totals.census.missed_probes()},
                   {"campaigns", campaigns},
-                  {"findings", findings}};
+                  {"findings", findings},
+                  {"gone", gone}};
   std::filesystem::path index = folder / "index.html";
   props::write_file(index, to_html("fuzzing report", report_page_assets(), data));
   return index;

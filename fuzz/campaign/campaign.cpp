@@ -51,7 +51,7 @@ class Campaign {
     findings_.reserve_space();
   }
 
-  void run() {
+  void run() try {
     for (Seconds next_report{}; tend_jobs(); std::this_thread::sleep_for(10ms)) {
       if (elapsed() < next_report) continue;
       report_progress();
@@ -62,6 +62,10 @@ class Campaign {
       throw std::runtime_error("the disk is full; the findings so far are in " + options_.folder.string());
     }
     findings_.release_reserve();
+  } catch (const std::runtime_error& error) {
+    findings_.release_reserve();
+    write_breakdown(options_.folder, error.what());
+    throw;
   }
 
  private:
@@ -79,6 +83,7 @@ class Campaign {
 
   void resume() {
     ledger_ = read_ledger(options_.folder);
+    clear_breakdown(options_.folder);
     earlier_time_ = Seconds(ledger_.seconds);
     while (!ledger_.open_jobs.empty()) close_job(ledger_.open_jobs.back());
     for (const Finding& finding : findings_.list()) {

@@ -40,7 +40,7 @@ struct CampaignListener {
 
 /// Runs libFuzzer processes, which take turns by their programs' shares, and resumes what the folder already
 /// holds. Whatever ends it, even SIGKILL, the folder stays whole. Throws `std::runtime_error` if the folder is in use
-/// or holds something else, or if the disk fills up.
+/// or holds something else, if a target cannot start, or if the disk fills up.
 void run_campaign(const CampaignOptions& options, const CampaignListener& listener);
 
 }  // namespace reweave::fuzz

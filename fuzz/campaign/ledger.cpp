@@ -27,6 +27,7 @@ struct LedgerHeader {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LedgerHeader, version)
 
 constexpr std::string_view ledger_name = "campaign.json";
+constexpr std::string_view breakdown_name = "error.txt";
 constexpr std::string_view statistics_name = "statistics.json";
 
 }  // namespace
@@ -67,6 +68,17 @@ Ledger read_ledger(const std::filesystem::path& campaign) {
 void write_ledger(const std::filesystem::path& campaign, const Ledger& ledger) {
   props::write_file(campaign / ledger_name, to_text(ledger));
 }
+
+std::string read_breakdown(const std::filesystem::path& campaign) {
+  constexpr std::uint64_t most_bytes = 1 << 20;
+  return exists(campaign / breakdown_name) ? props::read_file(campaign / breakdown_name, most_bytes) : "";
+}
+
+void write_breakdown(const std::filesystem::path& campaign, std::string_view error) {
+  props::write_file(campaign / breakdown_name, error);
+}
+
+void clear_breakdown(const std::filesystem::path& campaign) { std::filesystem::remove(campaign / breakdown_name); }
 
 std::filesystem::path job_folder(const std::filesystem::path& campaign, std::uint64_t job) {
   return campaign / "jobs" / std::to_string(job);

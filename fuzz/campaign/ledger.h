@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "props/harness/census.h"
@@ -61,6 +62,11 @@ bool is_campaign(const std::filesystem::path& folder);
 /// Throws `std::runtime_error` for one that is damaged, or from a later release.
 Ledger read_ledger(const std::filesystem::path& campaign);
 void write_ledger(const std::filesystem::path& campaign, const Ledger& ledger);
+
+/// The error that ended the campaign's last run, such as a target that cannot start. Empty if there was none.
+std::string read_breakdown(const std::filesystem::path& campaign);
+void write_breakdown(const std::filesystem::path& campaign, std::string_view error);
+void clear_breakdown(const std::filesystem::path& campaign);
 
 /// Where a job keeps its log, its statistics and its scratch files while it is open.
 std::filesystem::path job_folder(const std::filesystem::path& campaign, std::uint64_t job);

@@ -8,6 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -16,6 +17,8 @@
 #include <cstring>
 #include <format>
 #include <print>
+#include <ranges>
+#include <span>
 
 #include "fuzz/campaign/job.h"
 #include "sim/runtime/sanitizers.h"
@@ -62,10 +65,37 @@ void on_uncaught_exception() {
   std::abort();
 }
 
-/// The innermost of our functions on this thread's stack, which tells one abort from another.
-std::string function_at_fault() {
-  std::array<void*, 32> frames{};
-  for (void* frame : std::span(frames).first(static_cast<std::size_t>(backtrace(frames.data(), frames.size())))) {
+/// A thread's return addresses, innermost first.
+class Stack {
+ public:
+  static Stack here() {
+    Stack stack;
+    stack.depth_ = static_cast<std::size_t>(backtrace(stack.frames_.data(), most_frames));
+    return stack;
+  }
+
+  std::span<void* const> frames() const { return std::span(frames_).first(depth_); }
+
+  /// Keeps the calls that were still under way in a `later` stack, and the function that the last of them called.
+  void keep_lasting(const Stack& later) {
+    const auto outermost_first = frames() | std::views::reverse;
+    const auto differs = std::ranges::mismatch(outermost_first, later.frames() | std::views::reverse).in1;
+    const auto passing = std::ranges::distance(differs, outermost_first.end()) - 1;
+    if (passing <= 0) return;
+    std::shift_left(frames_.begin(), frames_.end(), passing);
+    depth_ -= static_cast<std::size_t>(passing);
+  }
+
+ private:
+  static constexpr int most_frames = 256;
+
+  std::array<void*, most_frames> frames_{};
+  std::size_t depth_ = 0;
+};
+
+/// The innermost of our functions on the stack, which tells one abort or hang from another.
+std::string function_at_fault(const Stack& stack) {
+  for (void* frame : stack.frames()) {
     // A name for each function that is inlined there, innermost first, and then an empty one.
     std::array<char, 4096> names{};
     __sanitizer_symbolize_pc(frame, "%f", names.data(), names.size() - 1);
@@ -79,30 +109,37 @@ std::string function_at_fault() {
 
 void on_fatal_signal(int number) {
   store_before_dying(props::FailureKind::crash, [&] {
-    return std::format("the process got SIG{} in {}", sigabbrev_np(number), function_at_fault());
+    return std::format("the process got SIG{} in {}", sigabbrev_np(number), function_at_fault(Stack::here()));
   });
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
 
-bool has_stood_still_too_long() {
+/// Once no step has been taken for too long, the stack as far as the function that holds the endless loop.
+const Stack* find_hang() {
   // A tick comes on any fiber, at any point, and would seem to race with the scheduler and with other ticks.
   const sim::Hidden hidden;
   static std::pair<std::uint64_t, std::size_t> last_progress;
   static int still_ticks = 0;
+  static Stack lasting;
   // A run that takes steps is only slow: the scheduler's own limit will end it.
   const sim::Schedule* const schedule = sim::current_schedule();
   const std::pair progress(watched_worker->heartbeat(), schedule != nullptr ? schedule->steps.size() : 0);
   still_ticks = std::exchange(last_progress, progress) == progress ? still_ticks + 1 : 0;
-  return still_ticks == seconds_to_call_a_hang;
+  // Unwinding in a handler is a risk, so it waits until a hang is likely.
+  constexpr int first_sample = seconds_to_call_a_hang / 2;
+  if (still_ticks == first_sample) lasting = Stack::here();
+  if (still_ticks > first_sample) lasting.keep_lasting(Stack::here());
+  return still_ticks == seconds_to_call_a_hang ? &lasting : nullptr;
 }
 
 void on_tick(int number) {
   const int interrupted_errno = errno;
   if (pthread_equal(pthread_self(), watched_thread) == 0) {
     pthread_kill(watched_thread, number);
-  } else if (has_stood_still_too_long()) {
-    store_before_dying(props::FailureKind::timeout, [] { return "a run took no step for a minute"; });
+  } else if (const Stack* stack = find_hang()) {
+    store_before_dying(props::FailureKind::timeout,
+                       [&] { return "a run took no step for a minute in " + function_at_fault(*stack); });
   }
   errno = interrupted_errno;
 }
@@ -139,6 +176,8 @@ void watch_for_crashes(Worker& worker) {
   std::set_terminate(on_uncaught_exception);
   stop_with_the_campaign();
   // Time is counted in ticks, so that a process which was suspended does not seem to have hung.
+  // The first use loads the unwinder, which no handler may.
+  Stack::here();
   std::signal(SIGALRM, on_tick);
   const itimerval every_second{{1, 0}, {1, 0}};
   setitimer(ITIMER_REAL, &every_second, nullptr);

@@ -14,6 +14,9 @@ test("a report plots coverage, lists each finding, and links to the page of each
     const pointCounts = await page.locator("polyline").evaluateAll((lines) => lines.map(({ points }) => points.length));
     assert.deepEqual(pointCounts, [3, 3]);
 
+    assert.deepEqual(await page.locator("h2").allTextContents(), ["Findings", "Coverage over time", "Never reached"]);
+    assert.equal(await page.locator("details li").first().isVisible(), false);
+
     const [crash, , timeout] = await page.locator("article").allTextContents();
     assert.ok(crash.includes(markup));
     assert.match(timeout, /It has no page/);

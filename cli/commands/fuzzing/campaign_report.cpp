@@ -3,6 +3,7 @@
 #include <cmath>
 #include <format>
 
+#include "cli/commands/checking/verdict.h"
 #include "cli/frame/duration.h"
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
@@ -32,37 +33,53 @@ void print_coverage_over_time(const fuzz::Report& report) {
   table.print();
 }
 
-void print_reach(std::string_view what, std::size_t reached, const std::vector<std::string>& missed) {
-  print_line(std::format("{}: {} reached, {} missed", what, reached, missed.size()));
-  for (const std::string& name : missed) print_line(styled("  " + name, Style::faint));
+void print_verdict(const fuzz::Report& report) {
+  const fuzz::Statistics& totals = report.totals;
+  print_line(std::format("{}: {} in {} ({} inconclusive), {} and {} of CPU time", styled(report.verdict()),
+                         report.findings.empty() ? "no findings" : props::counted(report.findings.size(), "finding"),
+                         props::counted(totals.cases, "case"), with_commas(totals.inconclusive),
+                         props::counted(totals.schedules, "schedule"), format_seconds(totals.cpu_seconds)));
+  for (const std::string& problem : report.problems()) print_line(engine::displayable(problem));
+}
+
+void print_findings(const fuzz::Report& report) {
+  constexpr std::size_t most_message_characters = 1000;
+  for (const fuzz::Finding& finding : report.findings) {
+    const std::string_view news = report.news_of(finding);
+    print_line();
+    print_line(std::format("{}{}{}  first met by {}/{}, {} in all", news, news.empty() ? "" : ": ",
+                           styled(printable(finding.id), Style::bad), printable(finding.target),
+                           printable(finding.build), with_commas(report.hits_of(finding))));
+    print_line(engine::displayable(finding.message, most_message_characters));
+    if (const auto blame = finding.blame()) print_line(std::format("blame: {}", name_of(*blame)));
+    print_line("replay: " + printable(replay_command(finding)));
+  }
+  for (const fuzz::Finding& finding : report.gone_findings()) {
+    print_line();
+    print_line(std::format("gone: {}  {}", styled(printable(finding.id), Style::good), printable(finding.signature)));
+    print_line("replay: " + printable(replay_command(finding)));
+  }
 }
 
 }  // namespace
 
 void print_campaign_report(const fuzz::Report& report) {
-  const fuzz::Statistics& totals = report.totals;
+  print_verdict(report);
+  print_findings(report);
+  print_line();
   print_coverage_over_time(report);
   print_line();
-  print_reach("plan shapes", totals.census.shapes.size(), totals.census.missed_shapes());
-  print_reach("probes", totals.census.probes.size(), totals.census.missed_probes());
-  for (const auto& [reason, count] : totals.reasons) {
+  for (const auto& [reason, count] : report.totals.reasons) {
     print_line(std::format("{} inconclusive for {}", with_commas(count), printable(reason)));
   }
-  for (const fuzz::Finding& finding : report.findings) {
-    print_line();
-    print_line(std::format("{}  first met by {}/{}, {} in all", styled(printable(finding.id), Style::bad),
-                           printable(finding.target), printable(finding.build), with_commas(report.hits_of(finding))));
-    print_line(engine::displayable(finding.message, 1000));
-    if (const auto blame = finding.blame()) print_line(std::format("blame: {}", name_of(*blame)));
-    print_line("replay: " + printable(replay_command(finding)));
-  }
-  print_line();
-  const std::size_t count = report.findings.size();
-  print_line(std::format(
-      "{}: {} cases ({} inconclusive) and {} schedules in {} of CPU time",
-      count == 0 ? styled("no findings", Style::good) : styled(props::counted(count, "finding"), Style::bad),
-      with_commas(totals.cases), with_commas(totals.inconclusive), with_commas(totals.schedules),
-      format_seconds(totals.cpu_seconds)));
+  const props::Census& census = report.totals.census;
+  print_line(std::format("plan shapes: {} reached, {} missed", census.shapes.size(), census.missed_shapes().size()));
+  print_line(std::format("probes: {} reached, {} missed", census.probes.size(), census.missed_probes().size()));
+}
+
+void print_missed(const fuzz::Report& report) {
+  for (const std::string& name : report.totals.census.missed_shapes()) print_line("missed shape: " + name);
+  for (const std::string& name : report.totals.census.missed_probes()) print_line("missed probe: " + name);
 }
 
 }  // namespace reweave::cli

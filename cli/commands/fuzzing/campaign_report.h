@@ -1,15 +1,13 @@
 #pragma once
 
-#include "cli/frame/command.h"
 #include "fuzz/campaign/report.h"
 
 namespace reweave::cli {
 
-/// For people: the totals, coverage over time, what was never reached, and each finding with its replay command.
+/// For people: the verdict, each finding with its replay command, coverage over time, and how much was never reached.
 void print_campaign_report(const fuzz::Report& report);
 
-inline ExitStatus status_of(const fuzz::Report& report) {
-  return report.findings.empty() ? ExitStatus::passed : ExitStatus::failed;
-}
+/// The name of each plan shape and probe that was never reached.
+void print_missed(const fuzz::Report& report);
 
 }  // namespace reweave::cli

@@ -6,6 +6,7 @@
 #include <random>
 #include <thread>
 
+#include "cli/commands/checking/verdict.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/fuzzing/campaign_report.h"
 #include "cli/frame/duration.h"
@@ -84,7 +85,7 @@ class FuzzCommand final : public Command {
     progress.clear();
     const fuzz::Report report = fuzz::read_report(std::vector{campaign.folder.string()});
     json_ ? print_json(to_json_object(report)) : print_campaign_report(report);
-    return status_of(report);
+    return exit_status_of(report.verdict());
   }
 
  private:
@@ -108,12 +109,28 @@ class FuzzCommand final : public Command {
                       "builds them, and an install made after that includes them",
                       programs.string()));
     }
-    for (const std::string& build : builds_.empty() ? fuzz::build_names() : builds_) {
-      if (!exists(programs / build))
-        print_notice(std::format("no {0} build of the targets; `./dev fuzzers {0}` adds it", build));
-    }
+    check_builds_and_targets(campaign.programs, programs);
     if (!empty_corpus_ && exists(programs / "corpus")) campaign.starting_corpus = programs / "corpus";
     return campaign;
+  }
+
+  /// What was named must run. Another build may be missing.
+  void check_builds_and_targets(std::span<const fuzz::Program> found, const std::filesystem::path& folder) const {
+    for (const std::string& target : targets_) {
+      if (std::ranges::contains(found, target, &fuzz::Program::target)) continue;
+      throw std::runtime_error(
+          std::format("--target {} is in none of the chosen builds in {}", target, folder.string()));
+    }
+    for (const std::string& build : builds_) {
+      if (std::ranges::contains(found, build, &fuzz::Program::build)) continue;
+      throw std::runtime_error(
+          std::format("--build {0} has none of the chosen targets in {1}; in a checkout, `./dev fuzzers {0}` builds it",
+                      build, folder.string()));
+    }
+    for (const std::string& build : fuzz::build_names()) {
+      if (builds_.empty() && !exists(folder / build))
+        print_notice(std::format("no {0} build of the targets; `./dev fuzzers {0}` adds it", build));
+    }
   }
 
   std::optional<Duration> time_;

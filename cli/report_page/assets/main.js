@@ -1,12 +1,12 @@
 import { counted, element, masthead, pageData, section, withCommas } from "dom.js";
 import { coveragePlot, duration } from "plot.js";
 
-function findingEntry({ id, page, problem, hits, message, replay }) {
+function findingEntry({ id, news, page, problem, hits, message, replay }) {
   return element(
     "article",
     {},
-    element("h3", {}, page ? element("a", { href: page }, id) : id),
-    element("p", { class: "hint" }, `Met ${counted(hits, "time")}. `, problem && `It has no page: ${problem}`),
+    element("h3", {}, news && `${news}: `, page ? element("a", { href: page }, id) : id),
+    hits && element("p", { class: "hint" }, `Met ${counted(hits, "time")}. `, problem && `It has no page: ${problem}`),
     element("pre", {}, message),
     element("pre", { class: "command" }, replay),
   );
@@ -14,10 +14,11 @@ function findingEntry({ id, page, problem, hits, message, replay }) {
 
 function missed(title, names) {
   const items = names.map((name) => element("li", {}, name));
-  return section(title, null, items.length > 0 ? element("ul", {}, items) : element("p", { class: "hint" }, "None."));
+  return element("details", {}, element("summary", {}, `${title}: ${names.length}`), element("ul", {}, items));
 }
 
-const { cases, schedules, inconclusive, cpuSeconds, missedShapes, missedProbes, campaigns, findings } = pageData;
+const { verdict, problems, findings, gone, campaigns } = pageData;
+const { cases, schedules, inconclusive, cpuSeconds, missedShapes, missedProbes } = pageData;
 const found = findings.length > 0;
 const plotHint = element(
   "p",
@@ -30,8 +31,8 @@ document.body.append(
     "main",
     {},
     masthead({
-      verdict: found ? "fail" : "pass",
-      label: found ? "fail" : "pass",
+      verdict,
+      label: verdict,
       sentence: `${found ? counted(findings.length, "finding") : "No findings"} in ${counted(cases, "case")}.`,
       facts: [
         counted(campaigns.length, "campaign"),
@@ -40,17 +41,19 @@ document.body.append(
         `${duration(cpuSeconds)} of CPU time`,
       ],
     }),
+    problems.length > 0 &&
+      section(
+        "Campaigns that prove nothing",
+        null,
+        problems.map((text) => element("pre", {}, text)),
+      ),
+    found && section("Findings", null, findings.map(findingEntry)),
+    gone.length > 0 && section("Not met again", null, gone.map(findingEntry)),
     section(
       "Coverage over time",
       plotHint,
       element("div", { class: "pair" }, coveragePlot(campaigns, "edges"), coveragePlot(campaigns, "features")),
     ),
-    found && section("Findings", null, findings.map(findingEntry)),
-    element(
-      "div",
-      { class: "pair" },
-      missed("Plan shapes never reached", missedShapes),
-      missed("Probes never reached", missedProbes),
-    ),
+    section("Never reached", null, missed("Plan shapes", missedShapes), missed("Probes", missedProbes)),
   ),
 );

@@ -50,7 +50,9 @@ class ManualPage : public ShellTest, public testing::WithParamInterface<std::str
 
 TEST_P(ManualPage, ShowsCommandsThatRunAndLinksThatExist) {
   // The real fuzz targets need clang.
-  write("programs/fast/reweave-fuzz-plans", "#!/bin/sh\nexec sleep 10\n");
+  write("programs/fast/reweave-fuzz-plans", R"(#!/bin/sh
+    cd "$REWEAVE_FUZZ_JOB" && echo '{"cases": 1}' >next && mv next statistics.json
+    exec sleep 10)");
   shell(R"(chmod +x programs/fast/*; ln -s "$CHECKOUT"/{examples,traces} .)");
   for (const std::string& command : commands_in(GetParam())) {
     const ShellResult result = shell(command);

@@ -96,6 +96,49 @@ TEST_F(Campaigns, MergeIntoOneReportWithEachCauseOnce) {
   EXPECT_THAT(read("junit.xml"), testing::AllOf(HasSubstr("failures=\"1\""), HasSubstr("&lt;&amp;&gt;")));
 }
 
+TEST_F(Campaigns, MarkEachFindingAsNewStillThereOrGone) {
+  for (const auto& [night, cause] :
+       {std::pair{"monday/a", "mended"}, {"monday/b", "lasting"}, {"tuesday/a", "lasting"}, {"tuesday/b", "fresh"}}) {
+    stand_in(std::format("touch last-input; echo 'SUMMARY: {}'; exit 71", cause));
+    shell(std::format("reweave fuzz --programs programs --stop-at-finding --out {}", night));
+  }
+  const json compared = report("tuesday --since monday");
+  ASSERT_EQ(compared["findings"].size(), 2);
+  EXPECT_EQ(compared["findings"][0]["message"], "SUMMARY: fresh");
+  EXPECT_EQ(compared["findings"][0]["status"], "new");
+  EXPECT_EQ(compared["findings"][1]["status"], "still there");
+  ASSERT_EQ(compared["gone"].size(), 1);
+  EXPECT_EQ(compared["gone"][0]["message"], "SUMMARY: mended");
+
+  const std::string text = shell("reweave report tuesday --since monday").out;
+  EXPECT_THAT(text, testing::MatchesRegex("fail: 2 findings.*new: .*still there: .*gone: .*probes: [^\n]*\n"));
+  EXPECT_THAT(shell("reweave report tuesday --missed").out, HasSubstr("missed shape: "));
+}
+
+TEST_F(Campaigns, AreNoPassWithoutACase) {
+  stand_in(works_until_stopped);
+  interrupt_with("INT", "");
+  write("programs/fast/reweave-fuzz-plans", "#!/bin/sh\nexec sleep 100\n");
+  const ShellResult idle = shell("reweave fuzz --programs programs --time 200ms --out idle");
+  EXPECT_EQ(idle.status, 3) << idle;
+  EXPECT_THAT(idle.out, HasSubstr("idle ran no case"));
+
+  const ShellResult merged = shell("reweave report night idle --json --junit junit.xml");
+  EXPECT_EQ(merged.status, 3) << merged;
+  EXPECT_EQ(merged.json()["verdict"], "inconclusive");
+  EXPECT_THAT(read("junit.xml"), testing::AllOf(HasSubstr("errors=\"1\""), testing::Not(HasSubstr("no findings"))));
+}
+
+TEST_F(Campaigns, AreNoPassUntilResumedIfATargetCouldNotStart) {
+  stand_in("echo 'cannot load a library'; exit 127");
+  shell("reweave fuzz --programs programs --jobs 1 --out night");
+  EXPECT_EQ(report("night")["cases"], 10);
+  EXPECT_EQ(report("night")["verdict"], "inconclusive");
+  EXPECT_THAT(report("night")["problems"][0].get<std::string>(), HasSubstr("cannot load a library"));
+  stand_in(works_until_stopped);
+  EXPECT_EQ(shell("reweave fuzz --programs programs --time 100ms --out night").status, 0);
+}
+
 TEST_F(Campaigns, OfFormatOneOpenWholeAndResume) {
   shell("cp -r $CHECKOUT/tests/fuzz/campaign/format_1 night");
   const json before = report("night");
@@ -121,6 +164,9 @@ TEST_F(Campaigns, RefuseWhatTheyCannotUse) {
   stand_in("echo 'cannot load a library'; exit 127");
   EXPECT_THAT(refusal("reweave fuzz --programs programs --out night"), HasSubstr("cannot load a library"));
   EXPECT_THAT(refusal("reweave fuzz --programs programs --out programs"), HasSubstr("neither empty nor a campaign"));
+  EXPECT_THAT(refusal("reweave fuzz --programs programs --build fast --build tsan"),
+              HasSubstr("--build tsan has none"));
+  EXPECT_THAT(refusal("reweave fuzz --programs programs --target plans --target sql"), HasSubstr("--target sql is in"));
   EXPECT_THAT(refusal("reweave fuzz --programs programs --shard 5/4"), HasSubstr("--shard takes"));
   EXPECT_THAT(refusal("reweave report programs"), HasSubstr("holds no campaign"));
   write("night/campaign.json", R"({"version": 2})");
