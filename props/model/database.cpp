@@ -18,7 +18,7 @@ std::string column_definition(const Column& column) {
 /// SQLite numbers the indexes of constraints by position. One that has lost a neighbour is created by name instead,
 /// which SQLite allows only while the schema is writable.
 std::string index_definition(const Table& table, const Index& index) {
-  const std::string create =
+  std::string create =
       std::format("CREATE {}INDEX {} ON {} ({});\n", index.kind == Index::Kind::unique ? "UNIQUE " : "",
                   quote_name(index.name), quote_name(table.name), key_list(index));
   if (!index.name.starts_with("sqlite_autoindex_")) return create;

@@ -157,7 +157,7 @@ std::string column_list(std::size_t width, std::string_view pattern, std::string
 }
 
 std::string plain_arms(const Select& select, std::string_view set_operator, std::size_t width) {
-  std::string arms = std::format("SELECT {} WHERE 0", column_list(width, "NULL"));
+  std::string arms = std::format("SELECT {} WHERE 0", column_list(width, "CAST(NULL AS BLOB)"));
   for (const Core& core : select.cores) arms += std::format(" {} {}", set_operator, text_of(core.whole));
   return arms;
 }

@@ -137,6 +137,11 @@ bool may_replace_nothing_in_a_number(const Select& select, const Survey&) {
   });
 }
 
+bool concatenates_over_a_window(const Select& select, const Survey&) {
+  return any_of(calls_in(select.body),
+                [](const Call& call) { return call.is_window() && call.calls_any({"group_concat"}); });
+}
+
 bool may_lag_forwards(const Select& select, const Survey&) {
   return any_of(calls_in(select.body), [](const Call& call) {
     return call.calls_any({"lag"}) && call.arguments.size() > 1 && !whole_number(call.arguments[1]);
@@ -182,6 +187,8 @@ constexpr SqliteBug bugs[] = {
        const Core& arm = select.cores.front();
        return select.use == Select::Use::list && (arm.items.size() != 1 || arm.has_star());
      }},
+    {3'054'000, "a window's `group_concat` of empty text gives a zero byte", "SELECT hex(group_concat('') OVER ())",
+     "('')", concatenates_over_a_window, 3'046'000},
     {0, "a window call in a sort key is taken for a column, with a column's collation and affinity",
      "CREATE TABLE t (n COLLATE NOCASE); INSERT INTO t VALUES ('A'); SELECT max('a') OVER () = n FROM t ORDER BY 1",
      "(1)", sorts_by_a_compared_window},
@@ -220,7 +227,10 @@ constexpr SqliteBug bugs[] = {
 
 }  // namespace
 
-bool SqliteBug::is_in_linked_version() const { return mended_in == 0 || sqlite3_libversion_number() < mended_in; }
+bool SqliteBug::is_in_linked_version() const {
+  const int version = sqlite3_libversion_number();
+  return version >= began_in && (mended_in == 0 || version < mended_in);
+}
 
 std::span<const SqliteBug> known_sqlite_bugs() { return bugs; }
 

@@ -21,6 +21,8 @@ struct SqliteBug {
   std::string_view right_rows;
   /// Whether one SELECT of the surveyed query has the shape.
   bool (*meets)(const Select& select, const Survey& survey);
+  /// The first version seen to be wrong, if an earlier one is right.
+  int began_in = 0;
 
   bool is_in_linked_version() const;
 };

@@ -1,5 +1,7 @@
 #include "engine/sql/bind/operand.h"
 
+#include "engine/sql/version_rules.h"
+
 #include <ranges>
 
 namespace reweave::engine::binder {
@@ -85,8 +87,9 @@ Expr compare_rows(Function comparison, std::span<const Operand> left, std::span<
 }
 
 Expr find_in_list(const Operand& sought, std::span<const Operand> list, Encoding encoding) {
-  // SQLite reads a list of one constant as `=`, which lets that constant's COLLATE count.
-  if (list.size() == 1 && !list.front().value.reads_columns()) {
+  // Older versions read a list of one constant as `=`, which lets that constant's COLLATE count.
+  if (list.size() == 1 && !list.front().value.reads_columns() &&
+      !linked_version_rules().lone_candidate_lends_no_collation) {
     return compare(Function::equal, sought, computed(list.front().value, list), encoding);
   }
   const Affinity affinity = comparison_affinity(sought.traits.affinity, Affinity::none);

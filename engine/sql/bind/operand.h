@@ -10,6 +10,14 @@
 
 namespace reweave::engine::binder {
 
+/// What SQLite expects of an expression's values, from its form alone.
+struct Classes {
+  bool number = false;
+  bool text = false;
+
+  Classes operator|(Classes other) const { return {number || other.number, text || other.text}; }
+};
+
 struct Traits {
   Affinity affinity = Affinity::none;
   /// Whether applying the affinity would change no value, as for a table's column.
@@ -19,6 +27,14 @@ struct Traits {
   bool collation_is_explicit = false;
   /// Whether the collation is only that of a window's subquery, which a compound that merges its arms ignores.
   bool collation_is_late = false;
+  /// Whether the affinity comes from CAST rather than from a column.
+  bool is_cast = false;
+  /// For a literal, an operator or CASE. Anything else is judged by its affinity.
+  std::optional<Classes> stated_classes;
+
+  Classes classes() const {
+    return stated_classes.value_or(Classes{affinity != Affinity::text, affinity < Affinity::numeric});
+  }
 
   Collation collation_or_binary() const { return collation.value_or(Collation::binary); }
   Collation ordering_in(Encoding encoding) const { return ordering_of(collation_or_binary(), encoding); }

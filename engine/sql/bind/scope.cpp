@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/data/collation.h"
+#include "engine/sql/version_rules.h"
 
 namespace reweave::engine::binder {
 namespace {
@@ -106,7 +107,7 @@ std::vector<SourceColumn> Scope::expand(const syntax::Star& star) const {
     for (const SourceColumn& column : source.columns) {
       if (!is_in_table(source, column, star.table) || (!star.table && source.shares(column.name))) continue;
       columns.push_back(column);
-      if (is_merged_later(position, column.name)) {
+      if (is_merged_later(position, column.name) && !(star.table && linked_version_rules().table_star_is_unmerged)) {
         columns.back().operand = find({.column = column.name}, star.offset)->operand;
       }
     }

@@ -4,6 +4,7 @@
 
 #include "engine/sql/limits.h"
 #include "engine/sql/syntax/parser.h"
+#include "engine/sql/version_rules.h"
 
 namespace reweave::engine::syntax {
 namespace {
@@ -62,6 +63,11 @@ bool is_literal_zero(const Expression& expression) {
          literal->content.find_first_not_of("0xX") == std::string::npos;
 }
 
+/// Whether SQLite drops `operand` unread where its value cannot matter. An aggregate in it then makes no group.
+bool can_be_dropped(const Expression& operand) {
+  return !operand.holds<Call>() || !linked_version_rules().dead_operand_keeps_calls;
+}
+
 }  // namespace
 
 void Parser::wrap(Expression& operand, Expression::Form form, std::size_t offset) {
@@ -111,9 +117,8 @@ bool Parser::extend(Expression& left, Precedence loosest) {
     const bool continues_chain = precedence <= Precedence::conjunction && left.is(meaning);
     if (!continues_chain) wrap(left, meaning, offset);
     add_operand(left, expression(tighter_than(precedence)));
-    // SQLite drops the other operand unread, so an aggregate in it does not make the query one.
     if (meaning == Operator::logical_and &&
-        (is_literal_zero(left.operands.front()) || is_literal_zero(left.operands.back()))) {
+        (is_literal_zero(left.operands.front()) || is_literal_zero(left.operands.back())) && can_be_dropped(left)) {
       left = {.form = Literal{Literal::Kind::integer, "0"}, .offset = offset};
     }
     return true;
@@ -136,7 +141,12 @@ bool Parser::extend_by_predicate(Expression& left) {
   if (tokens_.at("IN", "(") && tokens_.peek(2).is(")")) {
     tokens_.take();
     tokens_.accept("(", ")");
-    left = {.form = Literal{Literal::Kind::truth, has_not ? "1" : "0"}, .offset = offset};
+    Expression outcome{.form = Literal{Literal::Kind::truth, has_not ? "1" : "0"}, .offset = offset};
+    if (!can_be_dropped(left)) {
+      wrap(outcome, has_not ? Operator::logical_or : Operator::logical_and, offset);
+      add_operand(outcome, std::move(left));
+    }
+    left = std::move(outcome);
     return true;
   }
   const bool negated = has_not || tokens_.at("NOTNULL");
@@ -176,9 +186,14 @@ void Parser::in_predicate(Expression& left) {
     wrap(left, Subquery{Subquery::Use::in, parenthesised_select()}, offset);
   } else {
     tokens_.take();
-    wrap(left, Operator::in_list, offset);
-    for (Expression& item : expression_list()) add_operand(left, std::move(item));
+    std::vector<Expression> list = expression_list();
     tokens_.expect(")");
+    const auto* subquery = list.size() == 1 ? list.front().as<Subquery>() : nullptr;
+    if (subquery != nullptr && subquery->use == Subquery::Use::scalar && linked_version_rules().in_unwraps_a_subquery) {
+      return wrap(left, Subquery{Subquery::Use::in, subquery->select}, offset);
+    }
+    wrap(left, Operator::in_list, offset);
+    for (Expression& item : list) add_operand(left, std::move(item));
   }
 }
 

@@ -25,7 +25,7 @@ std::string as_argument(Tokens input, const Core& core, const Bindings& bindings
   const auto item = aliased_item(input, core);
   if (item && bindings.aliases.contains(input[0].key) && has_aggregate_or_window(core.items[*item].expression))
     return "0";
-  const std::string text = expand_aliases(input, core, bindings);
+  std::string text = expand_aliases(input, core, bindings);
   const bool is_subquery = opens_subquery(input, 0) && input[0].extent == input.size();
   const std::size_t width = is_subquery ? outline(inside(input, 0)).cores.front().items.size() : 1;
   if (width <= 1) return text;

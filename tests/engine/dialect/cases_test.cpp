@@ -5,9 +5,21 @@
 
 #include "engine/sql/script.h"
 #include "props/harness/harness.h"
+#include "props/oracle/sqlite_doubts.h"
 #include "tests/engine/dialect/dialect.h"
 
 namespace reweave::engine {
+namespace {
+
+/// A case that some versions of SQLite get wrong names that bug in a comment. It must still match the serial plan.
+bool is_sqlites_own_bug(const std::string& sql, const props::Inconclusive& doubt) {
+  return doubt.question == props::Question::sqlite &&
+         std::ranges::any_of(props::known_sqlite_bugs(), [&](const props::SqliteBug& bug) {
+           return sql.contains(bug.shape) && doubt.reason.contains(bug.shape);
+         });
+}
+
+}  // namespace
 
 void expect_same_as_sqlite(SqliteCatalog& catalog, const std::string& sql, unsigned plans) {
   SCOPED_TRACE(sql.substr(0, 300));
@@ -25,7 +37,8 @@ void expect_same_as_sqlite(SqliteCatalog& catalog, const std::string& sql, unsig
     const props::Report report = props::Harness(options).check(subject, choices, 1);
     if (report.finding)
       ADD_FAILURE() << std::ranges::to<std::string>(std::views::join_with(describe(*report.finding->failure), '\n'));
-    if (report.inconclusive) ADD_FAILURE() << describe(*report.inconclusive);
+    if (report.inconclusive && !is_sqlites_own_bug(sql, *report.inconclusive))
+      ADD_FAILURE() << describe(*report.inconclusive);
   } catch (const std::exception& error) {
     ADD_FAILURE() << error.what();
   }

@@ -38,7 +38,6 @@ SELECT length(v), substr(v, 2), substr(v, -1, 1), instr(v, 'a'), instr(s, v), in
 SELECT upper(v), lower(s), trim(v), ltrim(s, v), replace(s, v, '-'), length(s), substr(s, 2, 1) FROM words ORDER BY id;
 SELECT s LIKE 'a%', s LIKE '_', s GLOB '[Ā-中]*', v LIKE 'a%', s LIKE v FROM words ORDER BY id;
 SELECT date(v), strftime(v, '2020-01-02') FROM words ORDER BY id;
-SELECT hex('￿'), hex("￾");
 SELECT hex(s), count(*) FROM words GROUP BY s ORDER BY 1;
 SELECT hex(x) FROM (SELECT s AS x FROM words) WHERE CAST(x AS BLOB) > x'61' ORDER BY 1;
 

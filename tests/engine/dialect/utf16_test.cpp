@@ -92,6 +92,15 @@ TEST_P(Utf16Database, RefusesTextThatUtf8CannotHold) {
   EXPECT_EQ(engine_rows(guarded), sqlite_rows(guarded));
 }
 
+TEST_P(Utf16Database, ReplacesANoncharacterInALiteralIfSqliteDoesAndElseRefusesIt) {
+  const std::string sql = "SELECT hex('\uffff'), hex(\"\ufffe\")";
+  if (sqlite_rows("SELECT hex('\uffff') = 'FFFF'") == Lines{"1 "}) {
+    EXPECT_THROW(engine_rows(sql), Error);
+  } else {
+    EXPECT_EQ(engine_rows(sql), sqlite_rows(sql));
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Orders, Utf16Database, testing::Values("utf16le", "utf16be"),
                          [](const auto& instance) { return instance.param; });
 

@@ -54,7 +54,7 @@ TEST(Generate, AnswersDoNotDependOnTheOrderOfTableRows) {
     for (Table& table : reversed.tables) {
       std::reverse(table.rows.begin(), table.rows.end());
     }
-    if ((generated.sql + schema_script(reversed)).find(".rowid") != std::string::npos) continue;
+    if ((generated.sql + schema_script(reversed)).contains(".rowid")) continue;
     Oracle oracle(Connection(generated.database), generated.sql);
     if (oracle.unanswered()) continue;
     const Comparison comparison = oracle.compare(Connection(reversed).query(without_hints(generated.sql)));

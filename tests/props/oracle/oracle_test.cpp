@@ -152,7 +152,7 @@ TEST(Oracle, LaterKeysStillDecideBetweenEqualSums) {
 }
 
 TEST(Oracle, ASumThatDecidesAPredicateLeavesTheAnswerOpen) {
-  EXPECT_THAT(judge("SELECT g FROM sales GROUP BY g HAVING sum(x) > 0.6", "('r')"), open_at("sum(x)"));
+  EXPECT_THAT(judge("SELECT g FROM sales GROUP BY g HAVING sum(x) > 0.6", "('q'), ('r')"), open_at("sum(x)"));
   EXPECT_THAT(judge("SELECT g FROM sales GROUP BY g HAVING sum(x) > 0.5", "('r')"), wrong());
 }
 

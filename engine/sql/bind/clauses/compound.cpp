@@ -1,10 +1,12 @@
 #include "engine/sql/bind/clauses/compound.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/sql/bind/clauses/ordering.h"
 #include "engine/sql/bind/clauses/simple_select.h"
 #include "engine/sql/bind/clauses/values.h"
+#include "engine/sql/version_rules.h"
 
 namespace reweave::engine::binder {
 namespace {
@@ -42,16 +44,49 @@ Sorting sorting_of(const syntax::Select& select) {
 /// Each column compares by the collation of the first arm that gives it one. A merge settles that before it plans
 /// the arms' windows.
 std::vector<Collation> compound_collations(std::span<const Relation> arms, Sorting sorting) {
+  const bool is_early = sorting == Sorting::by_merging_arms || linked_version_rules().compound_ignores_late_collation;
   std::vector<Collation> collations;
   for (std::size_t i = 0; i < arms.front().columns.size(); ++i) {
     Row column;
     for (const Relation& arm : arms) {
       const Operand& operand = arm.columns[i].operand;
-      if (sorting != Sorting::by_merging_arms || !operand.traits.collation_is_late) column.push_back(operand);
+      if (!is_early || !operand.traits.collation_is_late) column.push_back(operand);
     }
     collations.push_back(first_collation(column));
   }
   return collations;
+}
+
+/// The affinity of a compound's column where the compound is read as a table.
+Affinity derived_affinity(std::span<const Relation> arms, std::size_t column) {
+  const VersionRules& rules = linked_version_rules();
+  const Traits& first = arms.front().columns[column].operand.traits;
+  if (!rules.arms_must_suit_affinity || arms.size() == 1) return first.affinity;
+  Affinity affinity = Affinity::none;
+  Classes others;
+  for (const Relation& arm : arms) {
+    const Traits& traits = arm.columns[column].operand.traits;
+    const bool may_lend = affinity == Affinity::none && (&traits == &first || rules.later_arm_lends_affinity);
+    if (may_lend && traits.affinity != Affinity::none) {
+      affinity = traits.affinity;
+    } else {
+      others = others | traits.classes();
+    }
+  }
+  if (affinity == Affinity::text) return others.number ? Affinity::blob : affinity;
+  if (affinity < Affinity::numeric) return affinity;
+  if (others.text) return Affinity::blob;
+  // After a CAST, integers and REALs stay as they are.
+  return first.is_cast ? Affinity::numeric : affinity;
+}
+
+/// Gives the first arm, whose traits the compound inherits, the affinities of the whole.
+void settle_affinities(std::span<Relation> arms) {
+  for (std::size_t i = 0; i < arms.front().columns.size(); ++i) {
+    const Affinity affinity = derived_affinity(arms, i);
+    Traits& traits = arms.front().columns[i].operand.traits;
+    traits.conforms = std::exchange(traits.affinity, affinity) == affinity && traits.conforms;
+  }
 }
 
 void keep_by_match(Relation& left, Relation right, logical::JoinKind kind, std::span<const Collation> collations,
@@ -110,6 +145,7 @@ Relation bind_compound(const syntax::Select& select, const Surroundings& around)
   }
   const Sorting sorting = sorting_of(select);
   const std::vector<Collation> collations = compound_collations(arms, sorting);
+  settle_affinities(arms);
   Relation relation = combine(select.arms, std::move(arms), collations, *around.context);
   if (sorting == Sorting::as_derived_table) read_as_table(relation, *around.context);
 

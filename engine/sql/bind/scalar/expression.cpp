@@ -18,22 +18,24 @@ Operand bind_cast(const syntax::Cast& target, Operand operand, Encoding encoding
   const Affinity affinity = target.type_name.empty() ? Affinity::numeric : affinity_of_type_name(target.type_name);
   operand.value = cast(operand.value, affinity, encoding);
   operand.traits.affinity = affinity;
-  operand.traits.conforms = true;
+  operand.traits.conforms = operand.traits.is_cast = true;
+  operand.traits.stated_classes.reset();
   return operand;
 }
 
 Operand bind_collate(const syntax::Collate& collate, Operand operand) {
   operand.traits.collation = find_collation(collate.collation);
   operand.traits.collation_is_explicit = true;
-  operand.traits.collation_is_late = false;
+  operand.traits.collation_is_late = operand.traits.is_cast = false;
   return operand;
 }
 
 Operand bind_form(const syntax::Expression& expression, Block& block) {
   const Encoding encoding = block.context().encoding();
   if (std::optional<Value> value = literal_value(expression)) {
-    return {Expr::literal(value->type() == Type::text ? to_stored_text(value->datum().bytes(), encoding)
-                                                      : *std::move(value))};
+    const Classes classes{value->datum().is_number(), value->type() == Type::text};
+    return {Expr::literal(classes.text ? to_stored_text(value->datum().bytes(), encoding) : *std::move(value)),
+            {.stated_classes = classes}};
   }
   if (const auto* name = expression.as<syntax::ColumnName>()) return bind_name(*name, expression.offset, block);
   if (expression.as<syntax::Operator>() != nullptr) return bind_operator(expression, block);

@@ -99,37 +99,51 @@ Operand bind_in_list(const syntax::Expression& expression, Block& block) {
 /// The sign changes no value, but it hides a column's affinity.
 Operand bind_unary_plus(const syntax::Expression& expression, Block& block) {
   Operand operand = bind_scalar(expression.operands.front(), block);
+  operand.traits.stated_classes = operand.traits.classes();
   operand.traits.affinity = Affinity::none;
   return operand;
 }
 
-Operand bind_plain(Function function, const syntax::Expression& expression, Block& block) {
-  const std::vector<Operand> terms = bind_scalars(expression.operands, block);
+Operand apply_function(Function function, std::span<const Operand> terms, Block& block) {
   return computed(Expr::call(function, values_of(terms), Collation::binary, block.context().encoding()), terms);
 }
 
+/// Whether this operand of a CASE, not counting any base, is one that it may give.
+bool is_outcome(std::size_t place, std::size_t count) { return place % 2 == 1 || place + 1 == count; }
+
 Operand bind_case_with_base(std::span<const syntax::Expression> operands, Block& block) {
   Comparisons base(operands.front(), block);
+  operands = operands.subspan(1);
   std::vector<Expr> arguments;
-  for (std::size_t i = 1; i < operands.size(); ++i) {
-    if (i % 2 == 1 && i + 1 < operands.size()) {
-      arguments.push_back(base.with(Function::equal, operands[i]));
-    } else {
+  Classes classes;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (is_outcome(i, operands.size())) {
       const Operand outcome = bind_scalar(operands[i], block);
       base.note(outcome);
       arguments.push_back(outcome.value);
+      classes = classes | outcome.traits.classes();
+    } else {
+      arguments.push_back(base.with(Function::equal, operands[i]));
     }
   }
-  return base.result(Expr::call(Function::case_when, std::move(arguments)));
+  Operand result = base.result(Expr::call(Function::case_when, std::move(arguments)));
+  result.traits.stated_classes = classes;
+  return result;
 }
 
-}  // namespace
+Operand bind_searched_case(std::span<const syntax::Expression> operands, Block& block) {
+  const std::vector<Operand> terms = bind_scalars(operands, block);
+  Classes classes;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (is_outcome(i, terms.size())) classes = classes | terms[i].traits.classes();
+  }
+  Operand result = apply_function(Function::case_when, terms, block);
+  result.traits.stated_classes = classes;
+  return result;
+}
 
-Operand bind_operator(const syntax::Expression& expression, Block& block) {
-  const Operator written = *expression.as<Operator>();
+Operand bind_computation(Operator written, const syntax::Expression& expression, Block& block) {
   switch (written) {
-    case Operator::unary_plus:
-      return bind_unary_plus(expression, block);
     case Operator::is:
       return bind_is(expression, block);
     case Operator::between:
@@ -141,13 +155,23 @@ Operand bind_operator(const syntax::Expression& expression, Block& block) {
     default:
       const Function function = function_of(written);
       return is_comparison(function) ? bind_comparison(function, expression, block)
-                                     : bind_plain(function, expression, block);
+                                     : apply_function(function, bind_scalars(expression.operands, block), block);
   }
+}
+
+}  // namespace
+
+Operand bind_operator(const syntax::Expression& expression, Block& block) {
+  const Operator written = *expression.as<Operator>();
+  if (written == Operator::unary_plus) return bind_unary_plus(expression, block);
+  Operand result = bind_computation(written, expression, block);
+  result.traits.stated_classes = {.number = written != Operator::concat, .text = written == Operator::concat};
+  return result;
 }
 
 Operand bind_case(const syntax::Expression& expression, Block& block) {
   return expression.as<syntax::Case>()->has_base ? bind_case_with_base(expression.operands, block)
-                                                 : bind_plain(Function::case_when, expression, block);
+                                                 : bind_searched_case(expression.operands, block);
 }
 
 }  // namespace reweave::engine::binder

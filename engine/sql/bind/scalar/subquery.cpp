@@ -4,6 +4,7 @@
 
 #include "engine/sql/bind/clauses/select.h"
 #include "engine/sql/bind/scalar/expression.h"
+#include "engine/sql/version_rules.h"
 
 namespace reweave::engine::binder {
 namespace {
@@ -28,7 +29,8 @@ void share_real_affinity(Operand& left, Operand& right, Encoding encoding) {
   const std::pair affinities = std::minmax({left.traits.affinity, right.traits.affinity});
   if (affinities != std::pair(Affinity::none, Affinity::real)) return;
   for (Operand* side : {&left, &right}) {
-    if (side->traits.affinity == Affinity::real && side->traits.conforms) continue;
+    const bool is_trusted = side->traits.conforms || (side == &left && linked_version_rules().in_trusts_real_affinity);
+    if (side->traits.affinity == Affinity::real && is_trusted) continue;
     side->value = integer_as_real(apply_affinity(side->value, Affinity::real, encoding));
   }
 }
@@ -50,8 +52,12 @@ Operand bind_in_select(const syntax::Expression& sought, const syntax::Select& s
 
 Operand bind_subquery(const syntax::Expression& expression, Block& block) {
   const auto& [use, select] = *expression.as<syntax::Subquery>();
-  if (use == syntax::Subquery::Use::exists) return bind_exists(*select, block);
-  if (use == syntax::Subquery::Use::in) return bind_in_select(expression.operands.front(), *select, block);
+  if (use != syntax::Subquery::Use::scalar) {
+    Operand test = use == syntax::Subquery::Use::in ? bind_in_select(expression.operands.front(), *select, block)
+                                                    : bind_exists(*select, block);
+    test.traits.stated_classes = {.number = true};
+    return test;
+  }
   Row row = bind_first_row(expression, block);
   check_width(row.size(), 1, expression.offset);
   return std::move(row.front());

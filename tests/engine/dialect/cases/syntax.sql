@@ -27,8 +27,9 @@ FrOm/* ; */T wHeRe(i)iN(1,2);
 
 -- What a false operand makes SQLite drop unread.
 SELECT 0 AND count(*) FROM t;
-SELECT i, sum(i) > 0 AND i AND (0x0) AND missing FROM t;
-SELECT count(*) IN (), missing NOT IN (), max(i) AND i IN () FROM t;
+SELECT sum(i) > 0 AND i AND (0x0) AND i FROM t;
+SELECT i, i > 0 AND i AND (0x0) AND missing FROM t;
+SELECT count(*) IN (), missing NOT IN (), max(i) AND i IN (), 5 IS (abs(i) NOT IN ()) FROM t;
 SELECT i, i IS (i NOT IN ()), i IS NOT (i IN ()), -(i NOT IN ()) FROM t ORDER BY i IN (), i;
 SELECT 0.0 AND count(*), -0 AND count(*), false AND count(*), 0 OR count(*) FROM t;
 

@@ -20,4 +20,5 @@ SELECT DISTINCT count(*) OVER (PARTITION BY i) FROM t;
 SELECT id, rank() OVER (ORDER BY (SELECT sum(v) FROM u WHERE u.i = t.i)) IN (SELECT i FROM u) FROM t;
 SELECT * FROM (SELECT id, i, row_number() OVER (PARTITION BY i ORDER BY id DESC) AS n FROM t) WHERE n = 1 AND id > 2;
 SELECT i, count(*) OVER () FROM empty;
-SELECT id, group_concat('', '') OVER (ORDER BY id), group_concat(iif(id > 2, 'a', ''), '') OVER (ORDER BY id) FROM t;
+SELECT id, -- In some versions, a window's `group_concat` of empty text gives a zero byte.
+  group_concat('', '') OVER (ORDER BY id), group_concat(iif(id > 2, 'a', ''), '') OVER (ORDER BY id) FROM t;
