@@ -153,5 +153,5 @@ SELECT sum(i) OVER (ROWS 1 PRECEDING EXCLUDE TIES) FROM t;
 SELECT lag(i, id) OVER () FROM t;
 -- unsupported | (SELECT | LIMIT
 SELECT 1 LIMIT (SELECT count(*) FROM t);
--- unsupported | unrunnable | in view unrunnable: the function sqrt()
+-- unsupported | unrunnable | in view unrunnable: the function randomblob()
 SELECT * FROM unrunnable;

@@ -29,4 +29,4 @@ INSERT INTO "odd names" VALUES (1, 'x', 2, 3, 0, 'mine', 'oui'), (4, 'y', 5, 6, 
 CREATE VIEW positive AS SELECT id, I, c, s || '' AS joined, i + 1 FROM t WHERE i > 0;
 CREATE VIEW renamed(x, y) AS SELECT id, c FROM positive;
 CREATE VIEW totals AS WITH g AS (SELECT i, sum(v) AS v FROM u GROUP BY i) SELECT * FROM g;
-CREATE VIEW unrunnable AS SELECT sqrt(i) FROM t;
+CREATE VIEW unrunnable AS SELECT randomblob(i) FROM t;

@@ -106,7 +106,7 @@ TEST(SltRunner, AllowsAnotherOrderOnlyWhereSqlDoes) {
 }
 
 TEST(SltRunner, CountsARefusalAndAnOverflowAsUnsupported) {
-  EXPECT_THAT(outcomes_of("query R\nSELECT sqrt(4)\n----\n2.000\n\n"
+  EXPECT_THAT(outcomes_of("query R\nSELECT length(randomblob(2))\n----\n2.000\n\n"
                           "query T\nSELECT typeof(a * 9223372036854775807) FROM t WHERE a = 2\n----\nreal\n"),
               ElementsAre(has_status(Status::unsupported), has_status(Status::unsupported)));
 }

@@ -13,11 +13,8 @@ namespace {
 // clang-format off
 /// SQLite has these, and this engine does not.
 constexpr std::string_view missing_functions[] = {
-    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "ceil", "ceiling", "changes", "char", "cos", "cosh",
-    "cume_dist", "degrees", "exp", "first_value", "floor", "format", "last_insert_rowid", "last_value", "ln",
-    "load_extension", "log", "log10", "log2", "match", "mod", "nth_value", "ntile", "percent_rank", "pi", "pow",
-    "power", "printf", "quote", "radians", "random", "randomblob", "regexp", "sin", "sinh", "soundex", "sqrt", "tan",
-    "tanh", "total_changes", "trunc", "zeroblob"};
+    "changes", "cume_dist", "first_value", "last_insert_rowid", "last_value", "load_extension", "match",
+    "nth_value", "ntile", "percent_rank", "random", "randomblob", "regexp", "soundex", "total_changes", "zeroblob"};
 // clang-format on
 
 bool is_missing_function(std::string_view name) {
