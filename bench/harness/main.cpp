@@ -12,7 +12,7 @@
 #include "props/harness/harness.h"
 #include "props/harness/recording.h"
 #include "props/harness/replay.h"
-#include "props/harness/rows.h"
+#include "props/trace/rows.h"
 
 namespace reweave::bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "engine/api/compile.h"
 #include "props/harness/plain_run.h"
-#include "props/harness/rows.h"
+#include "props/trace/rows.h"
 
 namespace reweave::props {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <reweave/sim/run.h>
 
-#include "props/harness/rows.h"
 #include "props/harness/run/judge.h"
+#include "props/trace/rows.h"
 
 namespace reweave::props {
 

@@ -7,11 +7,11 @@
 #include <format>
 #include "engine/run/execution.h"
 #include "props/harness/checkers/invariants.h"
-#include "props/harness/rows.h"
 #include "props/harness/run/diagnosis.h"
 #include "props/harness/run/fault_injector.h"
 #include "props/harness/run/judge.h"
 #include "props/harness/run/rival_query.h"
+#include "props/trace/rows.h"
 
 namespace reweave::props {
 namespace {

@@ -121,7 +121,7 @@ class Campaign {
       const Suite& suite = suite_for(seed);
       case_start = thread_cpu_time();
       const RunningCase running(runner, suite, seed);
-      std::optional<Finding> finding = runner.run(suite, draw_stream(seed));
+      std::optional<FailedCase> finding = runner.run(suite, draw_stream(seed));
       const std::lock_guard lock(mutex_);
       summary_ += runner.take_summary();
       if (finding) findings_.push_back({&suite, seed, std::move(*finding)});

@@ -31,7 +31,7 @@ struct CampaignOptions {
 struct CampaignFinding {
   const Suite* suite;
   std::uint64_t seed;
-  Finding finding;
+  FailedCase finding;
 };
 
 /// Both are called on the thread that runs the campaign.

@@ -37,15 +37,15 @@ Summary& Summary::operator+=(const Summary& other) {
   return *this;
 }
 
-std::optional<Finding> SuiteRunner::run(const Suite& suite, const Stream& stream) {
+std::optional<FailedCase> SuiteRunner::run(const Suite& suite, const Stream& stream) {
   ++summary_.cases;
   return std::visit([&](const auto& property) { return check(property, stream); }, suite.property);
 }
 
 Summary SuiteRunner::take_summary() { return std::exchange(summary_, {}); }
 
-Finding SuiteRunner::finding_in_flight(const Failure& failure) const {
-  Finding finding{std::string(name_of(failure.kind)), describe(failure)};
+FailedCase SuiteRunner::finding_in_flight(const Failure& failure) const {
+  FailedCase finding{std::string(name_of(failure.kind)), describe(failure)};
   for (const auto& [emphasis, harness] : harnesses_) {
     if (!finding.trace) finding.trace = harness.trace_in_flight(failure);
   }
@@ -62,7 +62,7 @@ Harness& SuiteRunner::harness_for(Emphasis emphasis) {
   return harnesses_.try_emplace(emphasis, std::move(options)).first->second;
 }
 
-std::optional<Finding> SuiteRunner::check(const QueryProperty& property, const Stream& stream) {
+std::optional<FailedCase> SuiteRunner::check(const QueryProperty& property, const Stream& stream) {
   Choices choices(stream);
   const std::uint64_t seed = choices.seed();
   Case generated = generate_case(choices, generate_options(property.focus));
@@ -81,10 +81,10 @@ std::optional<Finding> SuiteRunner::check(const QueryProperty& property, const S
   ++summary_.failed;
   if (!options_.is_wanted(report.finding->failure->signature)) return std::nullopt;
   Trace trace = case_shrinker(options_.shrink)(*report.finding);
-  return Finding{std::string(name_of(trace.failure->kind)), describe(*trace.failure), std::move(trace)};
+  return FailedCase{std::string(name_of(trace.failure->kind)), describe(*trace.failure), std::move(trace)};
 }
 
-std::optional<Finding> SuiteRunner::check(const ModelProperty& property, const Stream& stream) {
+std::optional<FailedCase> SuiteRunner::check(const ModelProperty& property, const Stream& stream) {
   Choices choices(stream);
   const sim::Result result = explore_model(property, choices, false);
   summary_.tally += {.schedules = result.schedules, .steps = result.steps};
@@ -104,7 +104,7 @@ std::optional<Finding> SuiteRunner::check(const ModelProperty& property, const S
   };
   Choices simplest(shrink_stream({choices.drawn().begin(), choices.drawn().end()}, still_fails));
   const sim::Failure failure = explore_model(property, simplest, true).failure.value_or(*result.failure);
-  return Finding{kind_name, lines_of(failure.message + '\n' + sim::describe(failure.schedule, failure.captions))};
+  return FailedCase{kind_name, lines_of(failure.message + '\n' + sim::describe(failure.schedule, failure.captions))};
 }
 
 }  // namespace reweave::props

@@ -30,7 +30,7 @@ struct Summary {
 };
 
 /// A case that failed, shrunk.
-struct Finding {
+struct FailedCase {
   std::string kind;
   std::vector<std::string> lines;  ///< What went wrong. Generated text in them is not escaped.
   std::optional<Trace> trace;      ///< A model's failure has none.
@@ -54,17 +54,17 @@ class SuiteRunner {
   SuiteRunner& operator=(const SuiteRunner&) = delete;
 
   /// The same stream gives the same case and plans, and the same seeds for its schedules.
-  std::optional<Finding> run(const Suite& suite, const Stream& stream);
+  std::optional<FailedCase> run(const Suite& suite, const Stream& stream);
 
   /// What the cases since the last call did.
   Summary take_summary();
 
   /// The query under way, unshrunk, as `Harness::trace_in_flight` gives it.
-  Finding finding_in_flight(const Failure& failure) const;
+  FailedCase finding_in_flight(const Failure& failure) const;
 
  private:
-  std::optional<Finding> check(const QueryProperty& property, const Stream& stream);
-  std::optional<Finding> check(const ModelProperty& property, const Stream& stream);
+  std::optional<FailedCase> check(const QueryProperty& property, const Stream& stream);
+  std::optional<FailedCase> check(const ModelProperty& property, const Stream& stream);
   Harness& harness_for(Emphasis emphasis);
 
   RunnerOptions options_;

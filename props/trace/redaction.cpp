@@ -8,10 +8,10 @@
 #include <set>
 
 #include "engine/storage/table.h"
-#include "props/harness/rows.h"
 #include "props/oracle/oracle.h"
 #include "props/sqlite/connection.h"
 #include "props/sqlite/needs.h"
+#include "props/trace/rows.h"
 
 namespace reweave::props {
 namespace {

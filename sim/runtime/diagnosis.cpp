@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/schedule/text.h"
+#include "sim/support/text.h"
 
 namespace reweave::sim {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "sim/runtime/backend_scope.h"
 #include "sim/runtime/simulation.h"
-#include "sim/schedule/text.h"
+#include "sim/support/text.h"
 
 namespace reweave::sim {
 namespace {

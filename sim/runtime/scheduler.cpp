@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "sim/runtime/diagnosis.h"
-#include "sim/schedule/hash.h"
+#include "sim/support/hash.h"
 
 namespace reweave::sim {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <tuple>
 
-#include "sim/schedule/hash.h"
-#include "sim/schedule/text.h"
 #include "sim/strategy/sampler.h"
+#include "sim/support/hash.h"
+#include "sim/support/text.h"
 
 namespace reweave::sim {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
-#include "sim/schedule/text.h"
 #include "sim/strategy/plain.h"
+#include "sim/support/text.h"
 
 namespace reweave::sim {
 namespace {

@@ -6,7 +6,7 @@
 #include <ostream>
 #include <utility>
 
-#include "sim/schedule/text.h"
+#include "sim/support/text.h"
 
 namespace reweave::sim {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "sim/schedule/hash.h"
+#include "sim/support/hash.h"
 
 namespace reweave::sim {
 namespace {

@@ -2,8 +2,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "sim/schedule/hash.h"
 #include "sim/strategy/sampler.h"
+#include "sim/support/hash.h"
 
 namespace reweave::sim {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "sim/schedule/hash.h"
 #include "sim/strategy/sampler.h"
+#include "sim/support/hash.h"
 
 namespace reweave::sim {
 namespace {

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "sim/schedule/text.h"
+#include "sim/support/text.h"
 
 namespace reweave::sim {
 namespace {

@@ -34,7 +34,7 @@ const std::vector<Rule> rules = {
     {"SyncStandsWithoutTheSimulator",
      {"sim/sync/", "sim/include/reweave/sync"},
      {},
-     R"(#include ["<](reweave/sim|sim/(runtime|strategy|schedule)))",
+     R"(#include ["<](reweave/sim|sim/(runtime|strategy|schedule|support)))",
      "#include <reweave/sim.h>"},
     {"BoostContextStaysInTheRuntime",
      {"sim/", "engine/", "props/", "cli/", "fuzz/"},

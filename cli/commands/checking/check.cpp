@@ -77,7 +77,7 @@ class FaultOptions {
 /// What was found of one query, or of all.
 struct CheckResult {
   props::Tally tally;
-  std::optional<Finding> finding;
+  std::optional<SavedFailure> finding;
   std::optional<props::Inconclusive> inconclusive;
   /// Queries that could not be run at all.
   std::uint64_t refused = 0;
@@ -217,7 +217,7 @@ class CheckCommand final : public Command {
   CheckResult result_of(props::Report report) {
     progress_.clear();
     CheckResult result{.tally = report.tally, .inconclusive = report.stopped ? interruption() : report.inconclusive};
-    if (report.finding) result.finding = save_finding(std::move(*report.finding), out_, queries_.input_paths());
+    if (report.finding) result.finding = save_failure(std::move(*report.finding), out_, queries_.input_paths());
     return result;
   }
 
@@ -230,7 +230,7 @@ class CheckCommand final : public Command {
       line.update(result.json());
       return several ? print_json(line) : void();
     }
-    if (result.finding) print_finding(*result.finding);
+    if (result.finding) print_saved_failure(*result.finding);
     if (result.verdict() == props::Verdict::inconclusive && result.refused == 0)
       print_line(printable(describe(*result.inconclusive)));
     if (several) print_line(std::format("query {}: {}", checked_, result.refused > 0 ? "refused" : result.summary()));

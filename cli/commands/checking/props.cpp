@@ -125,7 +125,7 @@ class PropsCommand final : public Command {
   void report(const props::CampaignFinding& found) {
     progress_.clear();
     const std::optional<props::Trace>& trace = found.finding.trace;
-    const std::optional<Finding> saved = trace ? std::optional(save_finding(*trace, out_)) : std::nullopt;
+    const std::optional<SavedFailure> saved = trace ? std::optional(save_failure(*trace, out_)) : std::nullopt;
     const std::string lines = std::ranges::to<std::string>(std::views::join_with(found.finding.lines, '\n'));
     nlohmann::ordered_json failure =
         saved ? json_of(*saved)
@@ -137,7 +137,7 @@ class PropsCommand final : public Command {
       print_json({{"verdict", "fail"}, {"failure", failure}});
     } else {
       if (saved) print_line(printable(trace->sql));
-      saved ? print_finding(*saved) : print_line(styled(found.finding.kind, Style::bad) + '\n' + lines);
+      saved ? print_saved_failure(*saved) : print_line(styled(found.finding.kind, Style::bad) + '\n' + lines);
       std::string again = std::format("reweave props {} --seed {} --cases 1", found.suite->name, found.seed);
       for (const std::string& setting : campaign_.settings) again += " --set " + props::shell_quoted(setting);
       print_line("search again: " + printable(again) + '\n');

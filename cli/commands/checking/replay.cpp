@@ -130,8 +130,8 @@ class ReplayCommand final : public Command {
                          .inconclusive = search.inconclusive};
     std::string path;
     if (search.finding) {
-      Finding finding =
-          save_finding(shrink_schedule(*search.finding).value_or(*search.finding), out_, input_.input_paths(trace));
+      SavedFailure finding =
+          save_failure(shrink_schedule(*search.finding).value_or(*search.finding), out_, input_.input_paths(trace));
       result.verdict = props::Verdict::fail;
       result.trace = std::move(finding.trace);
       path = std::move(finding.path);
@@ -154,7 +154,7 @@ class ReplayCommand final : public Command {
                          {"mode", name_of(result.mode)},
                          {"digest", is_one_run ? props::Json(digest_of(result.trace)) : props::Json()},
                          {"rows", nearby_ ? props::Json() : props::json_of_rows(result.rows)},
-                         {"failure", failed ? json_of(Finding{result.trace, path}) : props::Json()},
+                         {"failure", failed ? json_of(SavedFailure{result.trace, path}) : props::Json()},
                          {"inconclusive", result.inconclusive ? json_of(*result.inconclusive) : props::Json()},
                          {"divergences", result.divergences},
                          {"schedules", schedules},
@@ -164,7 +164,7 @@ class ReplayCommand final : public Command {
     } else {
       if (tell_steps_ && is_one_run) print_story(narrate(result.trace));
       for (const std::string& divergence : result.divergences) print_line(printable(divergence));
-      if (failed) print_finding({result.trace, path == input_.path() ? "" : path});
+      if (failed) print_saved_failure({result.trace, path == input_.path() ? "" : path});
       if (!failed && result.inconclusive) print_line(printable(describe(*result.inconclusive)));
       print_line(std::format("{}: {}", styled(result.verdict), summary));
     }

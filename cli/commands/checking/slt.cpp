@@ -134,7 +134,7 @@ class SltCommand final : public Command {
   void print_failure(const std::string& path, const slt::Record& record, const slt::Outcome& outcome) {
     progress_.clear();
     std::string trace_path;
-    if (outcome.trace && traces_written_++ < max_traces) trace_path = save_finding(*outcome.trace, out_, files_).path;
+    if (outcome.trace && traces_written_++ < max_traces) trace_path = save_failure(*outcome.trace, out_, files_).path;
     if (json_) {
       const std::optional<props::Blame> blame = outcome.trace ? outcome.trace->failure->blame : std::nullopt;
       print_json({{"file", path},

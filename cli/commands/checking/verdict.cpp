@@ -23,7 +23,7 @@ std::string styled(Verdict verdict) {
   return styled(name_of(verdict), verdict == Verdict::fail ? Style::bad : Style::warning);
 }
 
-Finding save_finding(props::Trace trace, const std::string& folder, std::span<const std::string> inputs) {
+SavedFailure save_failure(props::Trace trace, const std::string& folder, std::span<const std::string> inputs) {
   std::string path = std::filesystem::path(folder) / file_name_of(trace);
   try {
     save_trace(path, trace, inputs);
@@ -34,14 +34,14 @@ Finding save_finding(props::Trace trace, const std::string& folder, std::span<co
   return {std::move(trace), std::move(path)};
 }
 
-void print_finding(const Finding& finding) {
+void print_saved_failure(const SavedFailure& finding) {
   const std::vector<std::string> lines = describe_failure(finding.trace);
   print_line(styled(printable(lines.front()), Style::bad));
   for (const std::string& line : std::span(lines).subspan(1)) print_line(printable(line));
   if (!finding.path.empty()) print_line("replay: reweave replay " + printable(props::shell_quoted(finding.path)));
 }
 
-nlohmann::ordered_json json_of(const Finding& finding) {
+nlohmann::ordered_json json_of(const SavedFailure& finding) {
   const props::Trace& trace = finding.trace;
   props::Json failure = json_of_failure(*trace.failure);
   failure["trace"] = finding.path.empty() ? props::Json() : props::Json(finding.path);

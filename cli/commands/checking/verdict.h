@@ -20,20 +20,20 @@ ExitStatus exit_status_of(props::Verdict verdict);
 std::string styled(props::Verdict verdict);
 
 /// A failing trace, and the file that holds it.
-struct Finding {
+struct SavedFailure {
   props::Trace trace;
   /// Empty if it could not be written.
   std::string path;
 };
 
-/// Writes the trace into `folder`, and says so on stderr. A trace that cannot be written is still a finding.
-Finding save_finding(props::Trace trace, const std::string& folder, std::span<const std::string> inputs = {});
+/// Writes the trace into `folder`, and says so on stderr. A trace that cannot be written is still a failure.
+SavedFailure save_failure(props::Trace trace, const std::string& folder, std::span<const std::string> inputs = {});
 
 /// The failure, and the command that replays it.
-void print_finding(const Finding& finding);
+void print_saved_failure(const SavedFailure& finding);
 
 /// The `failure` field of --json.
-nlohmann::ordered_json json_of(const Finding& finding);
+nlohmann::ordered_json json_of(const SavedFailure& finding);
 
 /// The fields `question`, `reason` and `clause`.
 nlohmann::ordered_json json_of(const props::Inconclusive& inconclusive);

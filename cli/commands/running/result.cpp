@@ -8,7 +8,7 @@
 #include "cli/frame/terminal.h"
 #include "cli/frame/text_table.h"
 #include "engine/run/environment.h"
-#include "props/harness/rows.h"
+#include "props/trace/rows.h"
 #include "props/trace/value_json.h"
 
 namespace reweave::cli {

@@ -8,9 +8,9 @@
 #include "engine/plan/describe.h"
 #include "engine/plan/properties.h"
 #include "props/harness/checkers/checker.h"
-#include "props/harness/rows.h"
 #include "props/harness/trial.h"
 #include "props/trace/narrate.h"
+#include "props/trace/rows.h"
 
 namespace reweave::props {
 namespace {

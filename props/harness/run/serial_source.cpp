@@ -2,8 +2,8 @@
 
 #include "engine/api/compile.h"
 #include "engine/run/execution.h"
-#include "props/harness/rows.h"
 #include "props/harness/run/judge.h"
+#include "props/trace/rows.h"
 
 namespace reweave::props {
 

@@ -7,8 +7,8 @@
 #include "engine/import/sqlite_catalog.h"
 #include "engine/plan/plan_json.h"
 #include "props/harness/plain_run.h"
-#include "props/harness/rows.h"
 #include "props/sqlite/connection.h"
+#include "props/trace/rows.h"
 
 namespace reweave::engine {
 namespace {

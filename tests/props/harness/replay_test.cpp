@@ -7,8 +7,8 @@
 
 #include "engine/data/error.h"
 #include "props/harness/recording.h"
-#include "props/harness/rows.h"
 #include "props/harness/trial.h"
+#include "props/trace/rows.h"
 #include "tests/props/harness/support.h"
 
 namespace reweave::props {

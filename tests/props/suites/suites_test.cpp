@@ -16,7 +16,7 @@ TEST_P(Property, Holds) {
   const Suite& suite = suite_named(GetParam());
   SuiteRunner runner;
   const auto holds = [&] {
-    const std::optional<Finding> finding = runner.run(suite, *streams());
+    const std::optional<FailedCase> finding = runner.run(suite, *streams());
     if (!finding) return;
     std::string report = finding->kind + '\n';
     for (const std::string& line : finding->lines) report += line + '\n';

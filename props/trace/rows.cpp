@@ -1,4 +1,4 @@
-#include "props/harness/rows.h"
+#include "props/trace/rows.h"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "sim/schedule/text.h"
+#include "sim/support/text.h"
 
 #include <algorithm>
 #include <cstring>
