@@ -70,10 +70,10 @@ std::optional<Batch> Channel::receive(std::uint32_t consumer, std::optional<std:
   const std::uint32_t sender = producer ? *producer : pick_filled_lane(consumer);
   Lane& lane = lanes_[lane_index(sender, consumer)];
   if (lane.empty()) return std::nullopt;
-  Packet packet = std::move(lane.front());
+  // One that cannot be read back stays where it is, since its producer is neither told nor woken.
+  Batch rows = overflow_.unpack(std::move(lane.front()));
   lane.pop_front();
   if (lane.empty()) --inbox.filled_lanes;
-  Batch rows = overflow_.unpack(std::move(packet));
   monitor_.emit(self, {EventKind::receive, shape_.node, sender, rows.rows, std::ssize(lane)});
   monitor_.wake_if_over(shape_.producers[sender]);
   return rows;

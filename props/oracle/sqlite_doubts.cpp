@@ -64,7 +64,15 @@ bool has_constant_condition_and_right_join(const Select& select, const Survey& s
          });
 }
 
-/// Whether a grouped arm looks a value up in a subquery or a table, and uses it again.
+/// Whether `test`, which follows `value`, is an IN that looks it up in an index under some affinity.
+bool may_convert(Tokens value, Tokens test) {
+  if (test.size() < 2 || !test[0].is("in")) return false;
+  if (!test[1].is("(") || opens_subquery(test, 1)) return true;
+  // A list lends no affinity, and a short one gets no index.
+  return is_column(value) && split(inside(test, 1), ",").size() > 2;
+}
+
+/// Whether a grouped arm looks a value up with IN, and uses it again.
 bool looks_up_a_groups_value(const Select& select, const Survey&) {
   return any_of(select.cores, [&](const Core& core) {
     std::vector<Tokens> values = inputs_of(core.having, core, {});
@@ -77,9 +85,7 @@ bool looks_up_a_groups_value(const Select& select, const Survey&) {
              const auto is_same = [&](Tokens other) {
                return other.back().key == value.back().key && other[0].key == value[0].key;
              };
-             // A list lends no affinity.
-             const Tokens test(next, rest.end());
-             return test.size() > 1 && test[0].is("in") && (!test[1].is("(") || opens_subquery(test, 1)) &&
+             return may_convert(value, Tokens(next, rest.end())) &&
                     (aliased_item(value, core) || std::ranges::count_if(values, is_same) > 1);
            });
   });
