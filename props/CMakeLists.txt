@@ -21,7 +21,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -DSOURCES=${PROJECT_SOURCE_DIR}/engine -DOUTPUT=known_probes.cpp -P
           ${PROJECT_SOURCE_DIR}/cmake/list_probes.cmake
   DEPENDS ${engine_files} ${PROJECT_SOURCE_DIR}/cmake/list_probes.cmake
-  VERBATIM)
+  DEPENDS_EXPLICIT_ONLY VERBATIM)
 target_sources(reweave_harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/known_probes.cpp)
 
 reweave_library(shrink FOLDERS crash shrink PUBLIC reweave::harness)
