@@ -84,13 +84,18 @@ regression() {
     echo none
     return
   fi
-  # A failure that a sanitizer found may need that sanitizer.
-  preset=$(jq --raw-output '.build | sub("fast"; "fuzz")' "$finding/finding.json")
-  (root=$scratch/source && CCACHE_BASEDIR=$root && build "$preset" reweave) 2>>"$scratch/build.log"
-  patched=$scratch/source/build/$preset/bin/reweave
   fails() { [[ $("$patched" replay "$trace" --nearby 200 --out "$scratch/out" >/dev/null 2>&1 || echo $?) == 1 ]]; }
-  if $keep && ! fails; then "$patched" shrink "$finding/trace.json" --time 20s --output "$trace" >>"$scratch/build.log" 2>&1; fi
-  if fails; then echo fails; else echo PASSES; fi
+  # A failure may need the sanitizer that found it. A memory error may need ASan, whichever build met it first.
+  for preset in "$(jq --raw-output '.build | sub("fast"; "fuzz")' "$finding/finding.json")" asan; do
+    (root=$scratch/source && CCACHE_BASEDIR=$root && build "$preset" reweave) 2>>"$scratch/build.log"
+    patched=$scratch/source/build/$preset/bin/reweave
+    if $keep && ! fails; then "$patched" shrink "$finding/trace.json" --time 20s --output "$trace" >>"$scratch/build.log" 2>&1; fi
+    if fails; then
+      echo fails
+      return
+    fi
+  done
+  echo PASSES
 }
 
 row_format='%-30s %5s %8s %10s  %-6s  %-30s %5s %8s %10s\n'
