@@ -78,6 +78,11 @@ class Stack {
 
   /// Keeps the calls that were still under way in a `later` stack, and the function that the last of them called.
   void keep_lasting(const Stack& later) {
+    // Unwinding stops short in code that has no tables for it. Of two stacks with different roots, the deeper is whole.
+    if (later.depth_ == 0 || depth_ == 0 || later.frames().back() != frames().back()) {
+      if (later.depth_ > depth_) *this = later;
+      return;
+    }
     const auto outermost_first = frames() | std::views::reverse;
     const auto differs = std::ranges::mismatch(outermost_first, later.frames() | std::views::reverse).in1;
     const auto passing = std::ranges::distance(differs, outermost_first.end()) - 1;
