@@ -54,11 +54,11 @@ void list_marked(const std::uint8_t* mask, std::uint32_t size, std::vector<std::
     using Group = std::uint32_t __attribute__((vector_size(group_size * sizeof(std::uint32_t))));
     const std::uint32_t* const end = out + marked;
     std::uint32_t first = 0;
-    for (; first + group_size <= size && out != end; first += group_size) {
+    for (Group firsts{}; first + group_size <= size; first += group_size, firsts += std::uint32_t{group_size}) {
       const std::uint64_t bytes = load_group(mask + first);
       Group positions;
       std::memcpy(&positions, positions_of_bits[bytes * 0x0102040810204080 >> 56].data(), sizeof positions);
-      positions += first;
+      positions += firsts;
       std::memcpy(out, &positions, sizeof positions);
       out += std::popcount(bytes);
     }

@@ -84,14 +84,19 @@ struct ExtremeRule {
     /// Texts compare as they lie, mostly by their first bytes, and only the winner is copied.
     std::size_t add_many(State& best, std::size_t first, std::size_t end, auto row_at) const {
       if (column.type() != Type::text || prefers.collation != Collation::binary) return first;
+      while (first < end && column.is_null(static_cast<std::uint32_t>(row_at(first)))) ++first;
+      if (first == end) return end;
       const Text* texts = column.values<Text>();
-      std::optional<std::size_t> winner;
-      for (; first < end; ++first) {
-        const auto row = static_cast<std::uint32_t>(row_at(first));
-        if (column.is_null(row)) continue;
-        if (!winner || (prefers.for_greater ? texts[*winner] < texts[row] : texts[row] < texts[*winner])) winner = row;
-      }
-      if (winner) (*this)(best, *winner);
+      const auto find_winner = [&](auto beats) {
+        const Text* winner = texts + row_at(first);
+        for (std::size_t i = first + 1; i < end; ++i) {
+          const auto row = static_cast<std::uint32_t>(row_at(i));
+          if (!column.is_null(row) && beats(texts[row], *winner)) winner = texts + row;
+        }
+        return static_cast<std::size_t>(winner - texts);
+      };
+      (*this)(best, prefers.for_greater ? find_winner([](const Text& a, const Text& b) { return b < a; })
+                                        : find_winner(std::less{}));
       return end;
     }
   };
